@@ -28,6 +28,12 @@ from joblib.externals import loky
 from more_itertools import chunked
 
 CLIPS = {"whisper": 120, "ecapa": 320, "xls-r": 24}
+# Importing isophone tunes these for its own process. The peers get their libraries' defaults.
+UNTUNED = {
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "1024",
+    "LRU_CACHE_CAPACITY": "1024",
+    "THP_MEM_ALLOC_ENABLE": "0",
+}
 Rows = list[dict[str, str]]
 
 
@@ -61,12 +67,13 @@ def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def in_fresh_process(work: Callable[..., Any], *arguments: Any, precision: str = "") -> Any:
+def in_fresh_process(work: Callable[..., Any], *arguments: Any, **settings: str) -> Any:
     env = {
         "OMP_NUM_THREADS": str(loky.cpu_count()),
-        "ISOPHONE_FLOAT32": str(int(precision == "float32")),
+        "ISOPHONE_FLOAT32": "0",
         "HF_HUB_DISABLE_PROGRESS_BARS": "1",
         "PYTHONPATH": str(Path(__file__).parent),
+        **settings,
     }
     with loky.ProcessPoolExecutor(1, env=env) as process:
         return process.submit(work, *arguments).result()
@@ -256,10 +263,10 @@ def choose_clips(data: Path, count: int) -> tuple[Rows, Rows]:
 
 
 def peers(job: Job) -> Iterator[Result]:
-    yield in_fresh_process(run_stock, job)
+    yield in_fresh_process(run_stock, job, **UNTUNED)
     if job.family == "whisper" and find_spec("ctranslate2"):
         in_fresh_process(convert_for_ctranslate2, job)
-        yield in_fresh_process(run_ctranslate2, job)
+        yield in_fresh_process(run_ctranslate2, job, **UNTUNED)
     elif job.family == "whisper":
         print("CTranslate2 is not installed, so it is left out.", file=sys.stderr)
 
@@ -274,7 +281,10 @@ def least_cosine(result: Result, exact: Result) -> float:
 def compare(name: str, job: Job, limits: dict[str, float], with_peers: bool) -> None:
     audio_s = sum(len(decode([row])[0]) for row in job.rows) / 16_000
     flops = len(job.rows) * in_fresh_process(count_flops, job, audio_s / len(job.rows))
-    ours = {p: in_fresh_process(run_isophone, job, p, precision=p) for p in limits}
+    ours = {
+        p: in_fresh_process(run_isophone, job, p, ISOPHONE_FLOAT32=str(int(p == "float32")))
+        for p in limits
+    }
     others = list(peers(job)) if with_peers else []
 
     def line(result: Result, share: str = "", cosine: str = "") -> str:

@@ -67,17 +67,21 @@ class Ecapa(PackedEncoder):
     def forward(self, waves: Sequence[Tensor]) -> tuple[Tensor, ...]:
         clips = self._features(waves)
         packing = Packing([len(clip) for clip in clips], self.hardware.device)
+        pooled = self.pool(_tdnn(self.model.mfa, self._stages(torch.cat(clips), packing)), packing)
+        vectors = self.model.fc.conv(self.model.asp_bn.norm(pooled))
+        return vectors, self.logit_scale * self.head(vectors[:, None])[:, 0]
+
+    def _stages(self, frames: Tensor, packing: Packing) -> Tensor:
+        """The outputs of the three residual blocks, side by side."""
         first, *blocks = self.model.blocks
-        frames = _tdnn(first, torch.cat(clips), packing.reflected_windows(KERNELS[0], DILATIONS[0]))
+        frames = _tdnn(first, frames, packing.reflected_windows(KERNELS[0], DILATIONS[0]))
         frames = frames.to(self.hardware.dtype)
         outputs = []
         for n, block in enumerate(blocks, start=1):
             around = packing.reflected_windows(KERNELS[n], DILATIONS[n])
             frames = _se_res2net(block, frames, around, packing)
             outputs.append(frames)
-        pooled = self.pool(_tdnn(self.model.mfa, torch.cat(outputs, dim=1)), packing)
-        vectors = self.model.fc.conv(self.model.asp_bn.norm(pooled))
-        return vectors, self.logit_scale * self.head(vectors[:, None])[:, 0]
+        return torch.cat(outputs, dim=1)
 
     def _features(self, waves: Sequence[Tensor]) -> list[Tensor]:
         decibels = (10 * clip for clip in mel_levels(waves, "constant", self.window, self.bank))
@@ -89,7 +93,8 @@ def _tdnn(unit: nn.Module, frames: Tensor, around: Tensor | None = None) -> Tens
     """`around` holds the row numbers in each frame's window, if that is wider than the frame."""
     if around is not None:
         frames = functional.embedding(around, frames).flatten(1)
-    return unit.norm.norm(unit.conv.conv(frames).relu_())
+    frames = unit.conv.conv(frames, then="relu")  # rebound, to free the input before the norm
+    return unit.norm.norm(frames)
 
 
 def _se_res2net(block: nn.Module, frames: Tensor, around: Tensor, packing: Packing) -> Tensor:

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -30,15 +31,14 @@ class Dense(nn.Module):
             bias_dtype = torch.float32
         self.bias = None if bias is None else bias.detach().to(hardware.device, bias_dtype)
 
-    def forward(self, rows: Tensor, gelu: bool = False) -> Tensor:
+    def forward(self, rows: Tensor, then: Literal["gelu", "relu"] | None = None) -> Tensor:
         rows = rows.to(self.dtype)
         if self.weight.is_mkldnn:
-            fused = "gelu" if gelu else "none"
             return torch.ops.mkldnn._linear_pointwise(
-                rows, self.weight, self.bias, fused, [], "none"
+                rows, self.weight, self.bias, then or "none", [], "none"
             )
         rows = functional.linear(rows, self.weight, self.bias)
-        return functional.gelu(rows) if gelu else rows
+        return getattr(functional, then)(rows) if then else rows
 
 
 def _has_onednn() -> bool:

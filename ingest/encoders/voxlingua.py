@@ -1,6 +1,8 @@
 """What the SpeechBrain checkpoints share: a label file, attentive pooling and a classifier head."""
 
 import ast
+import math
+from itertools import starmap
 
 import torch
 from speechbrain.lobes.models import Xvector
@@ -11,6 +13,7 @@ from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.layers import Dense, Packing
 
 HEAD_WIDTH = 512
+CPU_CHANNELS = 256  # pooled at once, so that a clip's intermediate values stay in the cache
 
 
 def read_labels(checkpoint: Checkpoint) -> list[str]:
@@ -39,7 +42,8 @@ class AttentivePooling:
         self.from_clip = Dense(first.weight[:, width:], first.bias, hardware.in_float32())
         self.norm = pooling.tdnn.norm.norm.to(hardware.device, torch.float32)
         # A bias adds the same to all of a channel's scores, and the softmax takes it out again.
-        self.score = Dense(second.weight, None, hardware)
+        # The scores are in base 2, because a CPU's `exp2` is four times as fast as its `exp`.
+        self.score = Dense(second.weight / math.log(2), None, hardware)
 
     def __call__(self, frames: Tensor, packing: Packing) -> Tensor:
         context = self.from_clip(packing.per_clip(_statistics, frames))
@@ -47,10 +51,20 @@ class AttentivePooling:
         return packing.per_clip(_statistics, frames, self.score(hidden))
 
 
-def _statistics(frames: Tensor, scores: Tensor | None = None) -> Tensor:
-    """Each channel's mean and deviation over one clip, weighted by the softmax of any scores."""
-    weights = 1 / len(frames) if scores is None else scores.float().softmax(0)
-    frames = frames.float()
-    mean = (frames * weights).sum(0)
-    variance = (frames - mean).square_().mul_(weights).sum(0)
-    return torch.cat([mean, variance.clamp(min=1e-12).sqrt()])
+def _statistics(*matrices: Tensor) -> Tensor:
+    """One clip's mean in each channel, and then its deviation in each."""
+    width = CPU_CHANNELS if matrices[0].is_cpu else matrices[0].shape[1]
+    bands = zip(*(matrix.split(width, dim=1) for matrix in matrices), strict=True)
+    means, variances = zip(*starmap(_moments, bands), strict=True)
+    return torch.cat([*means, torch.cat(variances).clamp(min=1e-12).sqrt()])
+
+
+def _moments(frames: Tensor, log2_weights: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    frames = frames.to(torch.float32, copy=True)
+    if log2_weights is None:
+        mean = frames.mean(0)
+        return mean, frames.sub_(mean).square_().mean(0)
+    weights = log2_weights.to(torch.float32, copy=True)
+    total = weights.sub_(weights.amax(0)).exp2_().sum(0)
+    mean = (frames * weights).sum(0) / total
+    return mean, frames.sub_(mean).square_().mul_(weights).sum(0) / total

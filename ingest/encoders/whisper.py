@@ -80,7 +80,7 @@ class Whisper(PackedEncoder):
         clips = self._features(waves, lengths)
         for stride, convolve in enumerate((self.encoder.conv1, self.encoder.conv2), start=1):
             steps = [windows(functional.pad(clip, (0, 0, 1, 1)), 3, stride) for clip in clips]
-            frames = convolve(torch.cat(steps), gelu=True)
+            frames = convolve(torch.cat(steps), then="gelu")
             clips = frames.split([len(clip) for clip in steps])
         return frames + torch.cat([positions[:n] for n in lengths]), packing
 
@@ -94,7 +94,7 @@ class Whisper(PackedEncoder):
 
 
 def _feed_forward(layer: nn.Module, rows: Tensor) -> Tensor:
-    return layer.fc2(layer.fc1(layer.final_layer_norm(rows), gelu=True))
+    return layer.fc2(layer.fc1(layer.final_layer_norm(rows), then="gelu"))
 
 
 def _cross_attention(layer: nn.Module, state: Tensor, heard: Tensor, mask: Tensor) -> Tensor:
