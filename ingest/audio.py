@@ -1,6 +1,6 @@
 """Clips as an encoder hears them: decoded, joined and brought to one loudness."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -10,7 +10,7 @@ from isophone.ingest.decoding import SAMPLE_RATE, AudioError, AudioFile, resampl
 from isophone.ingest.encoders.interface import Floats
 from isophone.ingest.spans import Clip
 
-__all__ = ["SAMPLE_RATE", "AudioError", "finished", "load_clips", "normalise_loudness"]
+__all__ = ["SAMPLE_RATE", "AudioError", "load_clips", "normalise_loudness"]
 
 TARGET_LUFS = -23.0
 GATING_BLOCK_S = 0.4  # the shortest sound whose loudness ITU-R BS.1770 defines
@@ -23,24 +23,25 @@ def load_clips(clips: Sequence[Clip]) -> list[Floats | AudioError]:
     waves: list[Floats | AudioError] = []
     with ExitStack() as stack:
         files: dict[str, AudioFile] = {}
+
+        def decode(clip: Clip) -> Iterator[Floats]:
+            for span in clip.spans:
+                if span.file not in files:
+                    stack.close()
+                    files.clear()
+                    files[span.file] = stack.enter_context(AudioFile(span.file))
+                yield from resampled(files[span.file].blocks(span.start_s, span.end_s))
+
         for clip in clips:
-            if clip.prepared:
-                waves.append(np.load(clip.prepared))
-                continue
-            blocks: list[Floats] = []
             try:
-                for span in clip.spans:
-                    if span.file not in files:
-                        stack.close()
-                        files = {span.file: stack.enter_context(AudioFile(span.file))}
-                    blocks.extend(resampled(files[span.file].blocks(span.start_s, span.end_s)))
-                waves.append(finished(blocks))
+                blocks = [np.load(clip.decoded)] if clip.decoded else list(decode(clip))
+                waves.append(_finished(blocks))
             except AudioError as error:
                 waves.append(error)
     return waves
 
 
-def finished(blocks: list[Floats]) -> Floats:
+def _finished(blocks: list[Floats]) -> Floats:
     """One clip from its 16 kHz pieces."""
     if not SHORTEST_CLIP_S <= round(sum(map(len, blocks)) / SAMPLE_RATE, 5) <= LONGEST_CLIP_S:
         raise AudioError("changed: the file no longer holds the audio that was measured")

@@ -17,7 +17,7 @@ class LocalFiles:
         return self._unpacked.get(path, path)
 
     def samples_file(self, recording_id: str) -> Path:
-        """Where measuring may leave a recording's finished samples."""
+        """Where measuring may leave a recording's 16 kHz samples."""
         return self._scratch.folder / f"{recording_id}.npy"
 
     def fetch(self, query: str) -> None:

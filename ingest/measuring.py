@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from isophone.ingest.audio import LONGEST_CLIP_S, SHORTEST_CLIP_S, finished
+from isophone.ingest.audio import LONGEST_CLIP_S, SHORTEST_CLIP_S
 from isophone.ingest.decoding import AudioError, AudioFile, Block, resampled
 from isophone.ingest.encoders.interface import Floats
 from isophone.ingest.utterances import Stretch
@@ -30,6 +30,18 @@ class Measurement(NamedTuple):
     problem: str | None = None
 
 
+def measure_file(file: str, parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Rows of raw.measurements. Workers import this module alone, so keep its imports light."""
+    with AudioFile(file) as audio:
+        return [
+            {
+                "recording_id": part["id"],
+                **measure(audio, part["start_s"], part["end_s"], part["keep_in"])._asdict(),
+            }
+            for part in parts
+        ]
+
+
 def measure(
     audio: AudioFile, start_s: float | None, end_s: float | None, keep_in: Path | None = None
 ) -> Measurement:
@@ -47,7 +59,7 @@ def measure(
             raise AudioError("empty: the file holds no samples that decode")
         measurement = _measure_short(head, stream.seconds, start_s or 0.0)
         if keep_in:
-            np.save(keep_in, finished(list(resampled(head))))
+            np.save(keep_in, np.concatenate(list(resampled(head))))
         return measurement
     except AudioError as error:
         return Measurement(problem=str(error))

@@ -107,13 +107,15 @@ def _embed_pending(
 ) -> tuple[str, int]:
     """The encoder's name in the warehouse, and how many clips it embedded."""
     encoder = encoder_name(options.encoder)
+    total = _list_pending(scratch, entry, encoder)
     # Only loading a local checkpoint shows whether it is the one that its name stands for.
-    if not _list_pending(scratch, entry, encoder) and not Path(options.encoder).is_dir():
+    if not total and not Path(options.encoder).is_dir():
         return encoder, 0
     with open_embedder(options.encoder, options.device, options.scheduler) as embedder:
         with scratch.writing() as con:
-            encoder = register_encoder(con, embedder.info)
-        total = _list_pending(scratch, entry, encoder)
+            registered = register_encoder(con, embedder.info)
+        if registered != encoder:
+            encoder, total = registered, _list_pending(scratch, entry, registered)
         files.fetch("from pending_spans")
         spool, n_new = Spool(scratch.db), 0
         with progress_bar("Embedding", total, "clips") as bar:

@@ -16,7 +16,7 @@ class Span(NamedTuple):
 class Clip(NamedTuple):
     clip_id: str
     spans: tuple[Span, ...]
-    prepared: str | None = None  # a file of its finished samples, if measuring left one
+    decoded: str | None = None  # a file of its 16 kHz samples, if measuring left one
 
 
 def source_id(file: str) -> str:

@@ -8,16 +8,15 @@ from typing import Any
 import pyarrow as pa
 from joblib import Parallel, cpu_count, delayed
 
-from isophone.ingest.decoding import AudioFile
 from isophone.ingest.local_files import LocalFiles
-from isophone.ingest.measuring import measure
+from isophone.ingest.measuring import measure_file
 from isophone.ingest.progress import progress_bar
 from isophone.ingest.scratch import Scratch
 
 SAVE_EVERY_S = 10
 MOST_WORKERS = 8
 # Decoding holds the GIL between frames, so threads only slow it. Processes must repay their start.
-PROCESSES_FROM = 300
+PROCESSES_FROM = 150
 # So many recordings' samples wait on disk for the encoder: 3 GB of sentences, and 19 GB at most.
 MOST_KEPT = 10_000
 KEEP_FREE = 25 * 2**30
@@ -66,18 +65,7 @@ def _jobs(scratch: Scratch, files: LocalFiles, room: int) -> Iterator[Any]:
         for part in job["parts"]:
             room -= 1
             part["keep_in"] = files.samples_file(part["id"]) if room >= 0 else None
-        yield delayed(_measure)(files[job["path"]], job["parts"])
-
-
-def _measure(file: str, parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    with AudioFile(file) as audio:
-        return [
-            {
-                "recording_id": part["id"],
-                **measure(audio, part["start_s"], part["end_s"], part["keep_in"])._asdict(),
-            }
-            for part in parts
-        ]
+        yield delayed(measure_file)(files[job["path"]], job["parts"])
 
 
 def _save(scratch: Scratch, rows: list[dict[str, Any]]) -> None:
