@@ -3,6 +3,7 @@
 import numpy as np
 
 from isophone.analytics.arrays import Floats, Mask
+from isophone.analytics.frechet import same_language_floor
 from isophone.analytics.lda import Space, fit_space
 from isophone.analytics.selection import lowest_share, ranks_within, seeded_draws, silhouettes
 from isophone.clips import Clips, Texts
@@ -11,11 +12,16 @@ from isophone.settings import Settings
 USED = "used"
 
 
+def has_enough_clips(clips: Clips, settings: Settings) -> Mask:
+    """For each clip, whether its language is large enough to analyse."""
+    return np.bincount(clips.codes)[clips.codes] >= settings.min_clips
+
+
 def judge_clips(clips: Clips, settings: Settings) -> tuple[Floats, Texts]:
     """Each clip's silhouette, and its status: used, too few clips, outlier or over the cap."""
     scores = np.full(len(clips), np.nan)
     status = np.full(len(clips), "too few clips", object)
-    enough = np.bincount(clips.codes)[clips.codes] >= settings.min_clips
+    enough = has_enough_clips(clips, settings)
     if enough.any():
         kept = clips[enough]
         scores[enough] = silhouettes(kept.vectors, kept.codes, settings.silhouette_metric)
@@ -39,3 +45,12 @@ def fit(clips: Clips, settings: Settings) -> Space:
 def shuffled(clips: Clips, seed: int) -> Clips:
     """In a random order that no other clip affects. The result is no longer sorted."""
     return clips[np.argsort(seeded_draws(clips.ids, seed))]
+
+
+def fid_sample(clips: Clips, size: int, seed: int) -> Floats:
+    return shuffled(clips, seed).vectors[:size].astype(float)
+
+
+def fid_floor(clips: Clips, size: int, seed: int) -> float | None:
+    known, speakers = shuffled(clips, seed).known_speakers()
+    return same_language_floor(known.vectors, speakers, size)

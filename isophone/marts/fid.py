@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
-from isophone.analytics.frechet import common_sample_size, frechet_distance, same_language_floor
+from isophone.analytics.frechet import common_sample_size, frechet_distance
 from isophone.clips import Clips, clips_by_encoder
-from isophone.fitting import shuffled
+from isophone.fitting import fid_floor, fid_sample
 from isophone.marts.tables import Row, from_rows, settings_of
 from isophone.settings import Settings
 
@@ -27,15 +27,6 @@ def fid_table(vectors: Relation, settings: Relation) -> pa.Table:
     )
 
 
-def floor_of(clips: Clips, size: int, seed: int) -> float | None:
-    known, speakers = shuffled(clips, seed).known_speakers()
-    return same_language_floor(known.vectors, speakers, size)
-
-
-def sample_of(clips: Clips, size: int, seed: int) -> np.ndarray:
-    return shuffled(clips, seed).vectors[:size].astype(float)
-
-
 def _scores(clips: Clips, settings: Settings) -> Iterator[Row]:
     counts = dict(zip(clips.names, np.bincount(clips.codes).tolist(), strict=True))
     counts = {name: count for name, count in counts.items() if count >= settings.min_clips}
@@ -45,8 +36,8 @@ def _scores(clips: Clips, settings: Settings) -> Iterator[Row]:
     samples = {}
     for name in (name for name, count in counts.items() if count >= size):
         own = clips.of(name)
-        samples[name] = sample_of(own, size, settings.seed)
-        floor = floor_of(own, size, settings.seed)
+        samples[name] = fid_sample(own, size, settings.seed)
+        floor = fid_floor(own, size, settings.seed)
         yield {"language_a": name, "language_b": name, "fid": floor, "sample_size": size}
     for a, b in combinations(samples, 2):
         fid = frechet_distance(samples[a], samples[b])

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyRelation as Relation
 from isophone.analytics.lda import Space
 from isophone.atlas import atlas_clips
 from isophone.clips import Clips, clips_by_encoder
-from isophone.fitting import fit, judge_clips, used_clips
+from isophone.fitting import fit, has_enough_clips, judge_clips, used_clips
 from isophone.ingest.atlas import Atlas, find_atlas
 from isophone.marts.tables import from_columns, from_rows, rows_of, settings_of
 from isophone.settings import Settings
@@ -68,24 +68,26 @@ def _others(atlas: Clips, own: Clips) -> Clips:
 def selection_table(vectors: Relation, encoders: Relation, settings: Relation) -> pa.Table:
     recipe = settings_of(settings)
     atlases = _atlases(encoders)
+
+    def parts() -> Iterator[dict[str, object]]:
+        for encoder, clips in clips_by_encoder(vectors):
+            # A language with too few clips has no say in how the others are judged.
+            enough = has_enough_clips(clips, recipe)
+            for part, atlas in ((clips[enough], atlases[encoder]), (clips[~enough], None)):
+                yield {"encoder": [encoder] * len(part), **_judged(part, atlas, recipe)}
+
     return from_columns(
-        "encoder varchar, clip_id varchar, silhouette double, status varchar",
-        (
-            {"encoder": [encoder] * len(clips), **_judged(clips, atlases[encoder], recipe)}
-            for encoder, clips in clips_by_encoder(vectors)
-        ),
+        "encoder varchar, clip_id varchar, silhouette double, status varchar", parts()
     )
 
 
 def _judged(clips: Clips, atlas: Atlas | None, settings: Settings) -> dict[str, object]:
     """Judged among a few languages alone, the outliers would be just the clips that make two of
     them alike. So the atlas keeps them company here as it does in the fit."""
-    analysed = clips[np.bincount(clips.codes)[clips.codes] >= settings.min_clips]
-    if not (atlas and _needs_atlas(analysed.names, settings)):
+    if not (atlas and _needs_atlas(clips.names, settings)):
         scores, status = judge_clips(clips, settings)
         return {"clip_id": clips.ids, "silhouette": scores, "status": status}
-    company = _others(atlas_clips(atlas), clips)
-    everyone = clips + company
+    everyone = clips + _others(atlas_clips(atlas), clips)
     scores, status = judge_clips(everyone, settings)
     own = np.isin(everyone.languages, clips.names)
     return {"clip_id": everyone.ids[own], "silhouette": scores[own], "status": status[own]}

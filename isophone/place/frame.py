@@ -62,6 +62,10 @@ class Frame:
         """Spaces that have not seen a language's clips, as this one has not seen a placed set's."""
         return [fit(self.used[self.used.codes % FOLDS != fold], SETTINGS) for fold in range(FOLDS)]
 
+    @cached_property
+    def _to_raw(self) -> Floats:
+        return np.linalg.pinv(self.space.axes)
+
     def left_out_distances(self, duration_s: float, speaker_share: float) -> Floats:
         """Languages x trials: how near each reference comes to the others, when placed itself.
 
@@ -69,7 +73,6 @@ class Frame:
         rests more on single speakers (`speaker_share`), the difference is added as speaker noise.
         """
         rng = np.random.default_rng(SETTINGS.seed)
-        to_raw = np.linalg.pinv(self.space.axes)
         nearest = []
         for code, name in enumerate(self.names):
             clips = self.references.of(name)
@@ -78,7 +81,7 @@ class Frame:
                 strict=True,
             )
             extra = np.sqrt(np.maximum(speaker_share - np.array(shares), 0))[:, None]
-            noise = extra * self.speakers_differ.draw(TRIALS_PER_LANGUAGE, rng) @ to_raw
+            noise = extra * self.speakers_differ.draw(TRIALS_PER_LANGUAGE, rng) @ self._to_raw
             others = np.delete(self.used.centroids, code, axis=0)
             centre, axes = others.mean(axis=0), self._fold_spaces[code % FOLDS].axes
             placed = (np.array(means) + noise - centre) @ axes

@@ -6,7 +6,7 @@ from isophone.analytics.arrays import Floats, cosine_distances, encode
 from isophone.analytics.frechet import common_sample_size, frechet_distance
 from isophone.analytics.placement import distance_draws, reference_error
 from isophone.clips import Clips
-from isophone.marts.fid import floor_of, sample_of
+from isophone.fitting import fid_floor, fid_sample
 from isophone.marts.tables import Row
 from isophone.place.frame import SETTINGS, Frame, speaker_codes
 from isophone.place.word_style import WordStyle
@@ -81,11 +81,11 @@ def _fids(clips: Clips, frame: Frame) -> list[Row]:
     size = common_sample_size(counts, SETTINGS.fid_sample_size)
     if size is None or len(clips) < size:
         return [{}] * len(references)
-    sample = sample_of(clips, size, SETTINGS.seed)
+    sample = fid_sample(clips, size, SETTINGS.seed)
     return [
         {
-            "fid": frechet_distance(sample, sample_of(reference, size, SETTINGS.seed)),
-            "fid_floor": floor_of(reference, size, SETTINGS.seed),
+            "fid": frechet_distance(sample, fid_sample(reference, size, SETTINGS.seed)),
+            "fid_floor": fid_floor(reference, size, SETTINGS.seed),
             "fid_sample_size": size,
         }
         for reference in references

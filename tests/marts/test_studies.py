@@ -16,12 +16,22 @@ DISTANCES = "main_intermediate.int_speech_distances"
 def test_three_languages_are_fitted_with_the_atlas(warehouse, db, atlas_db):
     warehouse.ingest_atlas()
     with writing(db) as con:
-        con.execute("delete from raw.clips where language not in ('spa', 'cat', 'ita')")
+        # Too few to be analysed, these must not displace the atlas's Portuguese.
+        strays = "select clip_id from raw.clips where language = 'por' order by 1 limit 3"
+        con.execute(
+            "delete from raw.clips "
+            f"where language not in ('spa', 'cat', 'ita') and clip_id not in ({strays})"
+        )
     build(db, select=["+int_speech_distances", "+spaces"])
     assert rows(db, "select n_languages, space_size, uses_atlas from spaces") == [(3, 54, True)]
     query = f"select lda_cosine from {DISTANCES} where language_a = 'cat' and language_b = 'spa'"
     assert value(db, query) == pytest.approx(value(atlas_db, query), abs=1e-6)
     assert value(db, f"select count(*) from {DISTANCES}") == 3
+    query = """
+        select silhouette from main_intermediate.int_clip_selection
+        semi join (from raw.clips where language = 'spa') using (clip_id) order by clip_id
+    """
+    assert column(db, query) == pytest.approx(column(atlas_db, query), abs=1e-6)
 
 
 def test_dialects_of_chosen_languages_are_compared_without_re_embedding(warehouse, db, tmp_path):
