@@ -16,7 +16,7 @@ from isophone.ingest.progress import counted, listed
 from isophone.ingest.scratch import open_scratch
 from isophone.ingest.spool import Spool
 from isophone.ingest.tables import composed
-from isophone.ingest.warehouse import CONFIG, holding, mark_changed, quoted, reading
+from isophone.ingest.warehouse import CONFIG, holding, literal, mark_changed, quoted, reading
 
 # A speaker's recordings go wherever they are listed, even where the speaker is not named.
 DOOMED = """
@@ -123,7 +123,6 @@ def _delete(con: Connection, removal: Removal) -> None:
 
 def _copy(con: Connection, target: Path) -> None:
     ((source,),) = con.execute("select current_database()").fetchall()
-    file = str(target).replace("'", "''")
-    con.execute(f"attach '{file}' as isophone_copy (storage_version 'v1.0.0')")
+    con.execute(f"attach {literal(str(target))} as isophone_copy (storage_version 'v1.0.0')")
     con.execute(f"copy from database {quoted(source)} to isophone_copy")
     con.execute("detach isophone_copy")

@@ -63,6 +63,11 @@ def quoted(identifier: str) -> str:
     return '"' + identifier.replace('"', '""') + '"'
 
 
+def literal(text: str) -> str:
+    """For where SQL takes no parameter, or is shown to a reader."""
+    return "'" + text.replace("'", "''") + "'"
+
+
 def ensure_warehouse(db: Path) -> None:
     """A new file is made under another name, so that a crash leaves no half-made warehouse."""
     if db.exists():

@@ -24,9 +24,6 @@ COSINE_SCALE = 30
 
 
 class Ecapa(PackedEncoder):
-    # Past 32 MB the allocator takes fresh pages for every matrix, and the widest would get there.
-    cpu_pack_s = 16
-
     def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
         super().__init__(hardware)
         model, head = self._read(checkpoint)

@@ -15,6 +15,7 @@ from isophone.ingest.encoders.hardware import Hardware, is_out_of_memory, too_li
 from isophone.ingest.encoders.interface import Embedded, EncoderInfo, Floats
 
 RATE = 16_000
+CPU_PACK_S = 30  # larger packs are no faster, as their activations leave the cache
 GPU_PACK_S = 600
 MAX_LANES = 8  # packs in hand at once, which bounds memory on a machine with many cores
 
@@ -23,12 +24,11 @@ T = TypeVar("T")
 
 class PackedEncoder(ABC):
     info: EncoderInfo
-    cpu_pack_s = 30  # larger packs are no faster, as their activations leave the cache
 
     def __init__(self, hardware: Hardware) -> None:
         self.hardware = hardware
         on_cpu = hardware.device.type == "cpu"
-        self.pack_samples = RATE * (self.cpu_pack_s if on_cpu else GPU_PACK_S)
+        self.pack_samples = RATE * (CPU_PACK_S if on_cpu else GPU_PACK_S)
         # Cores that each take a pack never wait for one another, as they do within one product.
         threads_each = math.ceil(hardware.threads / MAX_LANES)
         self.lanes = hardware.threads // threads_each if on_cpu else 1

@@ -46,11 +46,6 @@ def resolve_label(label: str) -> Language:
     return Language(text, text, False, None, text)
 
 
-def same_language(a_key: str, b_key: str) -> bool:
-    """Whether two keys are one language, or varieties of one, as `cmn-tw` and `cmn` are."""
-    return resolve_label(a_key).base_language == resolve_label(b_key).base_language
-
-
 def fold_name(name: str) -> str:
     """Drop what people vary when they type a name: case, accents, and the kind of separator."""
     letters = unicodedata.normalize("NFKD", name.casefold().replace("’", "'").replace("ʼ", "'"))

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection as Connection
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.freshness import Freshness, freshness
 from isophone.ingest.progress import counted
+from isophone.ingest.warehouse import literal
 from isophone.marts.tables import Row
 from isophone.publishing import choose_space
 from isophone.report.rendering import Drawing
@@ -94,11 +95,7 @@ class Study:
     def sql(self, template: str, **values: str) -> str:
         """The query as it is run and shown: each $name becomes a quoted literal."""
         known = {"encoder": self.space.encoder, **values}
-        return re.sub(
-            r"\$(\w+)",
-            lambda name: "'" + known[name[1]].replace("'", "''") + "'",
-            dedent(template).strip(),
-        )
+        return re.sub(r"\$(\w+)", lambda name: literal(known[name[1]]), dedent(template).strip())
 
     def rows(self, template: str, **values: str) -> list[Row]:
         query = self.sql(template, **values)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from isophone.ingest.languages import resolve_labels, same_language, store_languages
+from isophone.ingest.languages import resolve_labels, store_languages
 from isophone.ingest.languages.classification import built_in_tree
 from isophone.ingest.languages.labels import resolve_label
 from isophone.ingest.languages.shipped import shipped_rows
@@ -86,7 +86,7 @@ def test_the_papers_codes_locales_and_names_agree(read_rows):
     for row in read_rows("paper/languages.csv"):
         language = resolve_label(row["iso"])
         assert language.glottocode == row["glottocode"]
-        assert same_language(resolve_label(row["cv_locale"]).key, language.key)
+        assert resolve_label(row["cv_locale"]).base_language == language.base_language
         assert resolve_label(row["name"]).key == language.key or row["name"] == "Basa"
 
 
@@ -121,7 +121,9 @@ def test_old_encoder_codes_match_the_corpus():
     ],
 )
 def test_which_encoder_label_covers_a_variety(variety, label, is_covered):
-    assert same_language(resolve_label(variety).key, resolve_label(label).key) == is_covered
+    assert (
+        resolve_label(variety).base_language == resolve_label(label).base_language
+    ) == is_covered
 
 
 def test_every_code_and_glottocode_gives_a_key_that_resolves_to_itself():
