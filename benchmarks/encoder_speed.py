@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
@@ -81,13 +82,13 @@ def in_fresh_process(work: Callable[..., Any], *arguments: Any, **settings: str)
 
 def run_isophone(job: Job, precision: str) -> Result:
     db = job.folder / f"{precision}.duckdb"
-    start_up_s, _ = timed(ingest, job, db, "warm-up", job.warm_up)
-    # Every ingest opens the warehouse and loads the model, whatever its size. That is start-up,
-    # and counted above. An ingest of a moment's audio shows how much of it there is.
+    cold_s, (_, short_trial_s) = timed(time_ingest, job, db, "warm-up", job.warm_up)
+    # Every ingest opens the warehouse, loads the model and tries its precision, whatever its size.
+    # That is start-up. An ingest of a moment's audio shows how much of it the warehouse takes.
     moment = [job.warm_up[0] | {"start": "2.0", "end": "2.2"}]
-    fixed_s = ingest_time_less_loading(job, db, "moment", moment)
-    wall_s = ingest_time_less_loading(job, db, "timed", job.rows) - fixed_s
-    result = Result(f"isophone, {precision}", start_up_s, wall_s)
+    fixed_s, _ = time_ingest(job, db, "moment", moment)
+    wall_s, trial_s = time_ingest(job, db, "timed", job.rows)
+    result = Result(f"isophone, {precision}", cold_s - short_trial_s + trial_s, wall_s - fixed_s)
     with duckdb.connect(db, read_only=True) as con:
         stored = con.sql(
             "select vector_name, list(vector order by clip_id) from raw.embeddings group by all"
@@ -98,19 +99,28 @@ def run_isophone(job: Job, precision: str) -> Result:
     return result
 
 
-def ingest_time_less_loading(job: Job, db: Path, name: str, rows: Rows) -> float:
+def time_ingest(job: Job, db: Path, name: str, rows: Rows) -> tuple[float, float]:
+    """Seconds without loading the model or trying its precision, and the seconds of that trial."""
     from isophone.ingest.embedding import LocalEmbedder
+    from isophone.ingest.encoders.precision import TriedEncoder
 
-    loads: list[float] = []
-    load = LocalEmbedder.load
+    with clocked(LocalEmbedder, "load") as loads, clocked(TriedEncoder, "_settle") as trials:
+        seconds, _ = timed(ingest, job, db, name, rows)
+    return seconds - sum(loads) - sum(trials), sum(trials)
 
-    def timed_load(*arguments: Any) -> LocalEmbedder:
-        seconds, embedder = timed(load, *arguments)
-        loads.append(seconds)
-        return embedder
 
-    with mock.patch.object(LocalEmbedder, "load", timed_load):
-        return timed(ingest, job, db, name, rows)[0] - sum(loads)
+@contextmanager
+def clocked(owner: type, method: str) -> Iterator[list[float]]:
+    """The seconds that each call of a method takes."""
+    original, calls = getattr(owner, method), []
+
+    def timed_call(*arguments: Any) -> Any:
+        seconds, result = timed(original, *arguments)
+        calls.append(seconds)
+        return result
+
+    with mock.patch.object(owner, method, timed_call):
+        yield calls
 
 
 def ingest(job: Job, db: Path, name: str, rows: Rows) -> None:
@@ -242,7 +252,7 @@ def ceilings() -> dict[str, float]:
     return dict(sorted(rates.items()))
 
 
-def prepare(name: str, family: str, folder: Path) -> str:
+def prepare(name: str, family: str, folder: Path, rows: Rows) -> str:
     """The checkpoint, on this machine before any clock starts."""
     import random_checkpoints
 
@@ -250,8 +260,10 @@ def prepare(name: str, family: str, folder: Path) -> str:
 
     if family == "whisper":
         return str(load_encoder(name, "cpu").info.checkpoint)
-    write = random_checkpoints.write_ecapa if family == "ecapa" else random_checkpoints.write_xls_r
-    return str(write(folder / f"random-{name}"))
+    if family == "xls-r":
+        return str(random_checkpoints.write_xls_r(folder / "random-xls-r"))
+    speech = [wave[:48_000] for wave in decode(rows[:: 1 + len(rows) // 32])]
+    return str(random_checkpoints.write_ecapa(folder / "random-ecapa", speech=speech))
 
 
 def choose_clips(data: Path, count: int) -> tuple[Rows, Rows]:
@@ -321,8 +333,8 @@ def main() -> None:
     for name in arguments.encoders:
         family = "whisper" if name.startswith("whisper") else name
         with tempfile.TemporaryDirectory() as folder:
-            encoder = in_fresh_process(prepare, name, family, Path(folder))
             warm_up, rows = choose_clips(arguments.data, arguments.clips or CLIPS[family])
+            encoder = in_fresh_process(prepare, name, family, Path(folder), rows)
             job = Job(family, encoder, warm_up, rows, Path(folder))
             compare(name, job, limits, not arguments.no_peers)
 

@@ -30,7 +30,7 @@ ENCODERS: dict[str, tuple[Callable[[Path], Path], Callable[[Path, str], stock.St
     "mms-lid": (random.write_classifier, stock.StockClassifier),
 }
 LEAST_COSINE = 0.999
-# Random weights give all clips similar vectors, so a cosine alone would let mistakes through.
+# Random transformers give all clips similar vectors, so a cosine alone would let mistakes through.
 GREATEST_FLOAT32_ERROR = 1e-3
 
 
@@ -39,19 +39,6 @@ def use_checkout() -> None:
     package = ModuleType("isophone")
     package.__path__ = [str(Path(__file__).resolve().parents[1])]
     sys.modules["isophone"] = package
-
-
-def synthetic_clips(count: int, mean_s: float) -> list[np.ndarray]:
-    """Pulsing harmonics in noise, of lengths spread as read sentences' are."""
-    rng = np.random.default_rng(0)
-    clips = []
-    for seconds in np.clip(mean_s * rng.lognormal(0, 0.35, count), 0.1, 30):
-        phase = 2 * np.pi * np.arange(round(seconds * stock.RATE)) / stock.RATE
-        pitch = rng.uniform(80, 300)
-        voice = sum(rng.random() * np.sin(n * pitch * phase) for n in range(1, 6))
-        wave = 0.05 * voice * np.sin(rng.uniform(1, 3) * phase) + rng.normal(0, 0.005, len(phase))
-        clips.append(wave.astype(np.float32))
-    return clips
 
 
 def rate(embed: Callable[[list[np.ndarray]], Any], clips: list[np.ndarray], warm_up: int) -> float:
@@ -142,7 +129,7 @@ def main() -> None:
         "| Encoder | Parity | Float32 error | Least cosine | Audio s per s | Stock | Times stock |"
         "\n|---|---|---|---|---|---|---|"
     )
-    clips, passed = synthetic_clips(arguments.clips, arguments.seconds), []
+    clips, passed = random.synthetic_clips(arguments.clips, arguments.seconds), []
     for name in arguments.encoders:
         with tempfile.TemporaryDirectory() as folder:
             passed.append(check(name, Path(folder), hardware, clips, arguments.stock_batches))

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
-from stock_encoders import ecapa_modules, xls_r_modules
+from stock_encoders import RATE, Stock, StockEcapa, ecapa_modules, xls_r_modules
 from torch import nn
 from transformers import (
     Wav2Vec2Config,
@@ -50,12 +51,16 @@ def write_whisper(folder: Path, **settings: Any) -> Path:
     return folder
 
 
-def write_ecapa(folder: Path, cosine_head: bool = False) -> Path:
+def write_ecapa(folder: Path, cosine_head: bool = False, speech: Sequence[np.ndarray] = ()) -> Path:
+    """Its batch norms are fitted to `speech`, or else to synthetic clips."""
     torch.manual_seed(0)
     model, head = map(_disturbed, ecapa_modules(len(VOXLINGUA107), cosine_head))
     _write_labels(folder, [f"{code}: Name" for code in VOXLINGUA107])
     torch.save(model.state_dict(), folder / "embedding_model.ckpt")
     torch.save(head.state_dict(), folder / "classifier.ckpt")
+    stock = StockEcapa(folder)
+    fit_batch_norms(stock, stock.model, speech or synthetic_clips(12, 1))
+    torch.save(stock.model.state_dict(), folder / "embedding_model.ckpt")
     return folder
 
 
@@ -77,6 +82,28 @@ def write_classifier(folder: Path, do_normalize: bool = True, **settings: Any) -
     extractor = Wav2Vec2FeatureExtractor(do_normalize=do_normalize, return_attention_mask=True)
     extractor.save_pretrained(folder)
     return folder
+
+
+def synthetic_clips(count: int, mean_s: float) -> list[np.ndarray]:
+    """Pulsing harmonics in noise, of lengths spread as read sentences' are."""
+    rng = np.random.default_rng(0)
+    clips = []
+    for seconds in np.clip(mean_s * rng.lognormal(0, 0.35, count), 0.1, 30):
+        phase = 2 * np.pi * np.arange(round(seconds * RATE)) / RATE
+        pitch = rng.uniform(80, 300)
+        voice = sum(rng.random() * np.sin(n * pitch * phase) for n in range(1, 6))
+        wave = 0.05 * voice * np.sin(rng.uniform(1, 3) * phase) + rng.normal(0, 0.005, len(phase))
+        clips.append(wave.astype(np.float32))
+    return clips
+
+
+def fit_batch_norms(stock: Stock, part: nn.Module, waves: Sequence[np.ndarray]) -> None:
+    """As training would. Unfitted, they leave a large constant in every vector, and any two clips
+    have a cosine near 1."""
+    for module in part.modules():
+        if isinstance(module, nn.BatchNorm1d):
+            module.train().momentum = 1.0
+    stock.batch(waves)
 
 
 def with_old_names(tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:

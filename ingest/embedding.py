@@ -21,7 +21,7 @@ from isophone.ingest.progress import notify
 from isophone.ingest.spans import Clip
 
 if TYPE_CHECKING:
-    from isophone.ingest.encoders.packed import PackedEncoder
+    from isophone.ingest.encoders.precision import TriedEncoder
 
 CPU_BATCH_S = 300.0
 GPU_BATCH_S = 900.0
@@ -70,7 +70,7 @@ def open_embedder(
 class LocalEmbedder:
     """A thread for each batch in flight, so that one is decoded while others are embedded."""
 
-    def __init__(self, encoder: "PackedEncoder", decoding_processes: int = 0) -> None:
+    def __init__(self, encoder: "TriedEncoder", decoding_processes: int = 0) -> None:
         self.encoder = encoder
         self.info = encoder.info
         self.batch_seconds = CPU_BATCH_S if encoder.hardware.device.type == "cpu" else GPU_BATCH_S
@@ -84,10 +84,10 @@ class LocalEmbedder:
     def load(cls, source: Source, device: str, threads: int | None = None) -> "LocalEmbedder":
         # Decoding processes import this module, and are spared torch.
         from isophone.ingest.encoders.hardware import choose_hardware
-        from isophone.ingest.encoders.loading import load
+        from isophone.ingest.encoders.precision import TriedEncoder
 
         hardware = choose_hardware(device, threads)
-        encoder = load(source, hardware)
+        encoder = TriedEncoder(source, hardware)
         # A GPU outruns what threads can decode under one interpreter lock. A daemon, such as a
         # default Dask worker, may start no processes.
         if hardware.device.type == "cpu" or multiprocessing.current_process().daemon:

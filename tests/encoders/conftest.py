@@ -67,7 +67,7 @@ def float32(monkeypatch):
 @pytest.fixture(scope="session")
 def waves():
     """Unsorted and of awkward lengths, with the shortest clip there can be."""
-    from gpu_check import synthetic_clips
+    from random_checkpoints import synthetic_clips
 
     lengths = (12_345, 32_000, 1_600, 16_479)
     return [clip[:n] for clip, n in zip(synthetic_clips(4, 10), lengths, strict=True)]
@@ -76,7 +76,7 @@ def waves():
 @pytest.fixture(scope="session")
 def corpus(tmp_path_factory):
     """A folder of two languages, with six short recordings of each."""
-    from gpu_check import synthetic_clips
+    from random_checkpoints import synthetic_clips
 
     folder = tmp_path_factory.mktemp("tones")
     for number, wave in enumerate(synthetic_clips(12, 0.6)):

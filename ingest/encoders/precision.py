@@ -1,0 +1,87 @@
+"""Half precision only for weights that bear it.
+
+How far rounding moves a vector depends on the trained weights: a batch norm over a channel that
+hardly varies magnifies it a hundredfold, and a large activation overflows float16.
+"""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import CancelledError
+from contextlib import closing
+from weakref import WeakSet
+
+import torch
+from more_itertools import constrained_batches
+from torch.nn import functional
+
+from isophone.ingest.encoders.catalogue import Source
+from isophone.ingest.encoders.hardware import Hardware
+from isophone.ingest.encoders.interface import Embedded, Floats
+from isophone.ingest.encoders.loading import load
+from isophone.ingest.encoders.packed import RATE, PackedEncoder
+from isophone.ingest.progress import notify
+
+# Published weights whose half precision has been measured on a corpus: see docs/benchmarks.md.
+MEASURED = ("openai/whisper-tiny", "openai/whisper-base", "openai/whisper-small")
+TRIAL_CLIPS, TRIAL_S = 8, 30
+# Every clip must keep 0.999, and a corpus's worst is further off than the worst of a few.
+LEAST_TRIAL_COSINE = 0.9997
+
+
+class TriedEncoder:
+    """Embeds its first clips in float32 as well, and stays in float32 if the two disagree."""
+
+    def __init__(self, source: Source, hardware: Hardware) -> None:
+        self._source = source
+        self._closed = False
+        # Weak, so that a model which is done with gives its memory back.
+        self._loaded: WeakSet[PackedEncoder] = WeakSet()
+        self._encoder = self._load(hardware)
+        self.info, self.lanes = self._encoder.info, self._encoder.lanes
+        self._settled = hardware.dtype == torch.float32 or source.hub_id in MEASURED
+        self._lock = threading.Lock()
+
+    @property
+    def hardware(self) -> Hardware:
+        return self._encoder.hardware
+
+    def embed(self, waves: Sequence[Floats]) -> Embedded:
+        with self._lock:
+            if not self._settled:
+                self._settle(next(constrained_batches(waves, TRIAL_S * RATE, TRIAL_CLIPS)))
+                self._settled = True
+        return self._encoder.embed(waves)
+
+    def close(self) -> None:
+        self._closed = True
+        for encoder in list(self._loaded):
+            encoder.close()
+
+    def _settle(self, waves: Sequence[Floats]) -> None:
+        exact = self._in_float32(waves)
+        if not _agree(self._encoder.embed(waves), exact):
+            notify(f"Half precision would change the vectors of {self.info.name}. Using float32.")
+            rejected, self._encoder = self._encoder, self._load(self.hardware.in_float32())
+            rejected.close()
+
+    def _in_float32(self, waves: Sequence[Floats]) -> Embedded:
+        """On the CPU, because a GPU may have no room for both."""
+        cpu = Hardware(torch.device("cpu"), torch.float32, self.hardware.threads)
+        with closing(self._load(cpu)) as reference:
+            return reference.embed(waves)
+
+    def _load(self, hardware: Hardware) -> PackedEncoder:
+        encoder = load(self._source, hardware)
+        self._loaded.add(encoder)
+        if self._closed:  # by Ctrl-C, while this was loading
+            raise CancelledError
+        return encoder
+
+
+def _agree(fast: Embedded, exact: Embedded) -> bool:
+    """A vector that is not finite agrees with none."""
+    return all(
+        functional.cosine_similarity(torch.tensor(fast.vectors[name]), torch.tensor(rows)).min()
+        >= LEAST_TRIAL_COSINE
+        for name, rows in exact.vectors.items()
+    )
