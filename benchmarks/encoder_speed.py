@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ import pyarrow as pa
 from joblib.externals import loky
 from more_itertools import chunked
 
-CLIPS = {"whisper": 120, "ecapa": 320, "xls-r": 24}
+CLIPS = {"whisper": 320, "ecapa": 320, "xls-r": 24}
 # Importing isophone tunes these for its own process. The peers get their libraries' defaults.
 UNTUNED = {
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "1024",
@@ -82,6 +83,7 @@ def in_fresh_process(work: Callable[..., Any], *arguments: Any, **settings: str)
 
 def run_isophone(job: Job, precision: str) -> Result:
     db = job.folder / f"{precision}.duckdb"
+    db.unlink(missing_ok=True)
     cold_s, (_, short_trial_s) = timed(time_ingest, job, db, "warm-up", job.warm_up)
     # Every ingest opens the warehouse, loads the model and tries its precision, whatever its size.
     # That is start-up. An ingest of a moment's audio shows how much of it the warehouse takes.
@@ -274,13 +276,20 @@ def choose_clips(data: Path, count: int) -> tuple[Rows, Rows]:
     return [first], [rest[n] for n in np.unique(np.linspace(0, len(rest) - 1, count).astype(int))]
 
 
-def peers(job: Job) -> Iterator[Result]:
-    yield in_fresh_process(run_stock, job, **UNTUNED)
-    if job.family == "whisper" and find_spec("ctranslate2"):
-        in_fresh_process(convert_for_ctranslate2, job)
-        yield in_fresh_process(run_ctranslate2, job, **UNTUNED)
-    elif job.family == "whisper":
-        print("CTranslate2 is not installed, so it is left out.", file=sys.stderr)
+def rounds(job: Job, precisions: Iterable[str], count: int, with_peers: bool) -> list[Result]:
+    """Each quick contender's median. They take turns, so that a busy minute slows them all."""
+    contenders = [
+        partial(in_fresh_process, run_isophone, job, p, ISOPHONE_FLOAT32=str(int(p == "float32")))
+        for p in precisions
+    ]
+    if with_peers and job.family == "whisper":
+        if find_spec("ctranslate2"):
+            in_fresh_process(convert_for_ctranslate2, job)
+            contenders.append(partial(in_fresh_process, run_ctranslate2, job, **UNTUNED))
+        else:
+            print("CTranslate2 is not installed, so it is left out.", file=sys.stderr)
+    results = zip(*([run() for run in contenders] for _ in range(count)), strict=True)
+    return [sorted(runs, key=lambda result: result.wall_s)[count // 2] for runs in results]
 
 
 def least_cosine(result: Result, exact: Result) -> float:
@@ -290,14 +299,13 @@ def least_cosine(result: Result, exact: Result) -> float:
     return 1 - max(cosine(*pair) for rows in pairs for pair in rows)
 
 
-def compare(name: str, job: Job, limits: dict[str, float], with_peers: bool) -> None:
+def compare(name: str, job: Job, limits: dict[str, float], count: int, with_peers: bool) -> None:
     audio_s = sum(len(decode([row])[0]) for row in job.rows) / 16_000
     flops = len(job.rows) * in_fresh_process(count_flops, job, audio_s / len(job.rows))
-    ours = {
-        p: in_fresh_process(run_isophone, job, p, ISOPHONE_FLOAT32=str(int(p == "float32")))
-        for p in limits
-    }
-    others = list(peers(job)) if with_peers else []
+    quick = rounds(job, limits, count, with_peers)
+    ours = dict(zip(limits, quick, strict=False))
+    others = [in_fresh_process(run_stock, job, **UNTUNED)] if with_peers else []
+    others += quick[len(ours) :]
 
     def line(result: Result, share: str = "", cosine: str = "") -> str:
         ratio = f"{others[0].wall_s / result.wall_s:.2f}" if others else ""
@@ -325,6 +333,7 @@ def main() -> None:
         "--encoders", nargs="+", choices=names, default=["whisper-base", *names[3:]]
     )
     parser.add_argument("--clips", type=int, help=f"default: {CLIPS}")
+    parser.add_argument("--rounds", type=int, default=3, help="for all but the stock library")
     parser.add_argument("--no-peers", action="store_true", help="for parity on a whole corpus")
     arguments = parser.parse_args()
     limits = in_fresh_process(ceilings)
@@ -336,7 +345,7 @@ def main() -> None:
             warm_up, rows = choose_clips(arguments.data, arguments.clips or CLIPS[family])
             encoder = in_fresh_process(prepare, name, family, Path(folder), rows)
             job = Job(family, encoder, warm_up, rows, Path(folder))
-            compare(name, job, limits, not arguments.no_peers)
+            compare(name, job, limits, arguments.rounds, not arguments.no_peers)
 
 
 if __name__ == "__main__":
