@@ -36,6 +36,7 @@ UNTUNED = {
     "LRU_CACHE_CAPACITY": "1024",
     "THP_MEM_ALLOC_ENABLE": "0",
 }
+PEERS = ["stock", "ctranslate2"]
 Rows = list[dict[str, str]]
 
 
@@ -276,13 +277,13 @@ def choose_clips(data: Path, count: int) -> tuple[Rows, Rows]:
     return [first], [rest[n] for n in np.unique(np.linspace(0, len(rest) - 1, count).astype(int))]
 
 
-def rounds(job: Job, precisions: Iterable[str], count: int, with_peers: bool) -> list[Result]:
+def rounds(job: Job, precisions: Iterable[str], count: int, peers: list[str]) -> list[Result]:
     """Each quick contender's median. They take turns, so that a busy minute slows them all."""
     contenders = [
         partial(in_fresh_process, run_isophone, job, p, ISOPHONE_FLOAT32=str(int(p == "float32")))
         for p in precisions
     ]
-    if with_peers and job.family == "whisper":
+    if "ctranslate2" in peers and job.family == "whisper":
         if find_spec("ctranslate2"):
             in_fresh_process(convert_for_ctranslate2, job)
             contenders.append(partial(in_fresh_process, run_ctranslate2, job, **UNTUNED))
@@ -299,12 +300,12 @@ def least_cosine(result: Result, exact: Result) -> float:
     return 1 - max(cosine(*pair) for rows in pairs for pair in rows)
 
 
-def compare(name: str, job: Job, limits: dict[str, float], count: int, with_peers: bool) -> None:
+def compare(name: str, job: Job, limits: dict[str, float], count: int, peers: list[str]) -> None:
     audio_s = sum(len(decode([row])[0]) for row in job.rows) / 16_000
     flops = len(job.rows) * in_fresh_process(count_flops, job, audio_s / len(job.rows))
-    quick = rounds(job, limits, count, with_peers)
+    quick = rounds(job, limits, count, peers)
     ours = dict(zip(limits, quick, strict=False))
-    others = [in_fresh_process(run_stock, job, **UNTUNED)] if with_peers else []
+    others = [in_fresh_process(run_stock, job, **UNTUNED)] if "stock" in peers else []
     others += quick[len(ours) :]
 
     def line(result: Result, share: str = "", cosine: str = "") -> str:
@@ -316,7 +317,7 @@ def compare(name: str, job: Job, limits: dict[str, float], count: int, with_peer
 
     print(f"\n{name}: {len(job.rows)} clips, {audio_s:.0f} s of audio\n")
     print(
-        "| Path | Audio s per s | Times stock | Share of ceiling | Least cosine to float32 "
+        "| Path | Audio s per s | Times first peer | Share of ceiling | Least cosine to float32 "
         "| Start-up s | Peak GB |\n|---|---|---|---|---|---|---|"
     )
     for precision, result in ours.items():
@@ -334,7 +335,9 @@ def main() -> None:
     )
     parser.add_argument("--clips", type=int, help=f"default: {CLIPS}")
     parser.add_argument("--rounds", type=int, default=3, help="for all but the stock library")
-    parser.add_argument("--no-peers", action="store_true", help="for parity on a whole corpus")
+    parser.add_argument(
+        "--peers", nargs="*", choices=PEERS, default=PEERS, help="none, for parity alone"
+    )
     arguments = parser.parse_args()
     limits = in_fresh_process(ceilings)
     rates = ", ".join(f"{rate / 1e9:.0f} GFLOP/s in {name}" for name, rate in limits.items())
@@ -345,7 +348,7 @@ def main() -> None:
             warm_up, rows = choose_clips(arguments.data, arguments.clips or CLIPS[family])
             encoder = in_fresh_process(prepare, name, family, Path(folder), rows)
             job = Job(family, encoder, warm_up, rows, Path(folder))
-            compare(name, job, limits, arguments.rounds, not arguments.no_peers)
+            compare(name, job, limits, arguments.rounds, arguments.peers)
 
 
 if __name__ == "__main__":

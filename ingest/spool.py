@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # Closing the file rewrites its last row group, which gets slower as it fills. Waiting this many
 # times the last write keeps both the cost and the lock to a small share of the run.
-REST_FACTOR = 12
+REST_FACTOR = 40
 
 
 class Spool:

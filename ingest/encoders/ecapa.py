@@ -24,6 +24,8 @@ COSINE_SCALE = 30
 
 
 class Ecapa(PackedEncoder):
+    least_trial_cosine = 0.9997  # rounding moves all of its clips about equally
+
     def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
         super().__init__(hardware)
         model, head = self._read(checkpoint)

@@ -24,6 +24,9 @@ T = TypeVar("T")
 
 class PackedEncoder(ABC):
     info: EncoderInfo
+    # What a few clips must keep in half precision, for every clip of a corpus to keep 0.999. A
+    # transformer's worst clip in thousands is about ten times as far off as its worst in eight.
+    least_trial_cosine = 0.9999
 
     def __init__(self, hardware: Hardware) -> None:
         self.hardware = hardware

@@ -24,8 +24,6 @@ from isophone.ingest.progress import notify
 # Published weights whose half precision has been measured on a corpus: see docs/benchmarks.md.
 MEASURED = ("openai/whisper-tiny", "openai/whisper-base", "openai/whisper-small")
 TRIAL_CLIPS, TRIAL_S = 8, 30
-# Every clip must keep 0.999, and a corpus's worst is further off than the worst of a few.
-LEAST_TRIAL_COSINE = 0.9997
 
 
 class TriedEncoder:
@@ -59,7 +57,7 @@ class TriedEncoder:
 
     def _settle(self, waves: Sequence[Floats]) -> None:
         exact = self._in_float32(waves)
-        if not _agree(self._encoder.embed(waves), exact):
+        if not _agree(self._encoder.embed(waves), exact, self._encoder.least_trial_cosine):
             notify(f"Half precision would change the vectors of {self.info.name}. Using float32.")
             rejected, self._encoder = self._encoder, self._load(self.hardware.in_float32())
             rejected.close()
@@ -78,10 +76,10 @@ class TriedEncoder:
         return encoder
 
 
-def _agree(fast: Embedded, exact: Embedded) -> bool:
+def _agree(fast: Embedded, exact: Embedded, least: float) -> bool:
     """A vector that is not finite agrees with none."""
     return all(
         functional.cosine_similarity(torch.tensor(fast.vectors[name]), torch.tensor(rows)).min()
-        >= LEAST_TRIAL_COSINE
+        >= least
         for name, rows in exact.vectors.items()
     )
