@@ -22,6 +22,7 @@ ROW_TYPES = {
     "attributes": pa.map_(pa.string(), pa.string()),
     "member": pa.string(),
     "problem": pa.string(),
+    "channel": pa.int32(),
 }
 ROW_SCHEMA = pa.schema([("row", pa.int64()), *((f, ROW_TYPES[f]) for f in Recording._fields)])
 

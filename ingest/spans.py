@@ -11,6 +11,7 @@ class Span(NamedTuple):
     file: str
     start_s: float | None = None
     end_s: float | None = None
+    channel: int | None = None  # from 0; None is all of the file's channels, mixed
 
 
 class Clip(NamedTuple):

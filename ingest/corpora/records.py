@@ -17,6 +17,7 @@ class Recording(NamedTuple):
     attributes: Mapping[str, str] | None = None  # every column of the row, as text
     member: str | None = None  # the audio's name inside `path`
     problem: str | None = None  # why the row cannot be used, with its line number
+    channel: int | None = None  # from 0; None is all of the file's channels, mixed
 
 
 @dataclass(frozen=True)
