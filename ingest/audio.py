@@ -30,7 +30,9 @@ def load_clips(clips: Sequence[Clip]) -> list[Floats | AudioError]:
                     stack.close()
                     files.clear()
                     files[span.file] = stack.enter_context(AudioFile(span.file))
-                yield from resampled(files[span.file].blocks(span.start_s, span.end_s))
+                yield from resampled(
+                    files[span.file].blocks(span.start_s, span.end_s, span.channel)
+                )
 
         for clip in clips:
             try:

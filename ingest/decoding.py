@@ -51,12 +51,14 @@ class AudioFile:
         if self._container:
             self._container.close()
 
-    def blocks(self, start_s: float | None, end_s: float | None) -> Iterator[Block]:
+    def blocks(
+        self, start_s: float | None, end_s: float | None, channel: int | None = None
+    ) -> Iterator[Block]:
         """The samples between two times, at the file's own rate, a second or so at a time."""
         start_s = start_s or 0.0
         try:
             position_s, frames = self._frames_before(start_s)
-            yield from _between(_to_mono(frames), position_s, start_s, end_s)
+            yield from _between(_to_mono(frames, channel), position_s, start_s, end_s)
         except FileNotFoundError as error:
             raise AudioError("missing: there is no such file") from error
         except av.FFmpegError as error:
@@ -106,7 +108,7 @@ def resampled(blocks: Iterable[Block]) -> Iterator[Floats]:
         yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
 
 
-def _to_mono(frames: Iterable[av.AudioFrame]) -> Iterator[Block]:
+def _to_mono(frames: Iterable[av.AudioFrame], channel: int | None) -> Iterator[Block]:
     # Files joined end to end may change rate or channels on the way.
     for _, run in groupby(frames, lambda f: (f.sample_rate, f.layout.nb_channels, f.format.name)):
         queue = av.AudioFifo()
@@ -114,12 +116,12 @@ def _to_mono(frames: Iterable[av.AudioFrame]) -> Iterator[Block]:
             frame.pts = None  # the queue refuses gaps in the timestamps
             queue.write(frame)
             if queue.samples >= frame.sample_rate:
-                yield _channel_mean(queue)
+                yield _channel_mean(queue, channel)
         if queue.samples:
-            yield _channel_mean(queue)
+            yield _channel_mean(queue, channel)
 
 
-def _channel_mean(queue: av.AudioFifo) -> Block:
+def _channel_mean(queue: av.AudioFifo, chosen: int | None) -> Block:
     """FFmpeg's own downmix weights channels by position, and is 3 dB too loud."""
     frame = queue.read()
     assert frame
@@ -128,6 +130,13 @@ def _channel_mean(queue: av.AudioFifo) -> Block:
         (frame,) = av.AudioResampler(frame.format.packed).resample(frame)
     raw = frame.to_ndarray()
     channels = raw if frame.format.is_planar else raw.reshape(frame.samples, -1).T
+    if chosen is not None:
+        if not 0 <= chosen < len(channels):
+            raise AudioError(
+                f"no such channel: the file has {len(channels)}, counted from 0, "
+                f"so there is no channel {chosen}"
+            )
+        channels = channels[chosen : chosen + 1]
     samples = sum(channel.astype(np.float32) for channel in channels) / np.float32(len(channels))
     if raw.dtype.kind != "f":
         samples = samples / 2 ** (frame.format.bits - 1) - (raw.dtype.kind == "u")

@@ -28,6 +28,7 @@ class Measurement(NamedTuple):
     sound_end_s: float | None = None
     speech: list[Stretch] | None = None  # only for a recording too long to be one clip
     problem: str | None = None
+    is_mended: bool = False  # a fault in the file was put right, so a plain decode would differ
 
 
 def measure_file(file: str, parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -36,17 +37,23 @@ def measure_file(file: str, parts: list[dict[str, Any]]) -> list[dict[str, Any]]
         return [
             {
                 "recording_id": part["id"],
-                **measure(audio, part["start_s"], part["end_s"], part["keep_in"])._asdict(),
+                **measure(
+                    audio, part["start_s"], part["end_s"], part["keep_in"], part.get("channel")
+                )._asdict(),
             }
             for part in parts
         ]
 
 
 def measure(
-    audio: AudioFile, start_s: float | None, end_s: float | None, keep_in: Path | None = None
+    audio: AudioFile,
+    start_s: float | None,
+    end_s: float | None,
+    keep_in: Path | None = None,
+    channel: int | None = None,
 ) -> Measurement:
     """`keep_in` gets the samples of a recording that can be one clip, sparing a second decode."""
-    stream = _Checked(audio.blocks(start_s, end_s))
+    stream = _Checked(audio.blocks(start_s, end_s, channel))
     try:
         head = []
         for block in stream:

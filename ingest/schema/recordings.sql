@@ -45,7 +45,8 @@ create table raw.measurements (
     sound_start_s double,
     sound_end_s double,
     speech double[][],  -- [start, end] of each stretch of speech, in a long recording
-    problem varchar
+    problem varchar,
+    is_mended boolean  -- decoding put right a fault in the file, such as a stale length
 );
 
 -- The clips that the accepted recordings make. A reference clip appears once; a query clip

@@ -7,7 +7,7 @@ from sounds import RATE, chord, encode_audio, write_wav
 
 from isophone.ingest.audio import load_clips, normalise_loudness
 from isophone.ingest.decoding import AudioFile, resampled
-from isophone.ingest.measuring import measure
+from isophone.ingest.measuring import measure, measure_file
 from isophone.ingest.spans import Clip, Span
 
 FORMATS = [
@@ -60,6 +60,21 @@ def test_channels_are_averaged(tmp_path):
     left, right = chord(1), chord(2)
     file = write_wav(tmp_path / "a.wav", np.column_stack([left, right]))
     np.testing.assert_allclose(decoded(file), (left + right) / 2, atol=1e-4)
+
+
+def test_one_channel_is_heard_alone(tmp_path):
+    sounds = [chord(1), chord(2)]
+    file = str(write_wav(tmp_path / "a.wav", np.column_stack(sounds)))
+    for channel, sound in enumerate(sounds):
+        (wave,) = load_clips([Clip("a", (Span(file, channel=channel),))])
+        assert np.corrcoef(wave, sound)[0, 1] > 0.9999
+
+
+def test_a_channel_that_the_file_lacks_is_refused(tmp_path):
+    file = str(write_wav(tmp_path / "a.wav", np.column_stack([chord(1), np.zeros(2 * RATE)])))
+    part = {"id": "a", "start_s": None, "end_s": None, "keep_in": None}
+    rows = measure_file(file, [part | {"channel": channel} for channel in (1, 2, -1)])
+    assert [row["problem"].split(":")[0] for row in rows] == ["silent", *["no such channel"] * 2]
 
 
 @pytest.mark.parametrize("gain", [1e-5, 0.01, 3])
