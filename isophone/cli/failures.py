@@ -6,12 +6,17 @@ from typing import Any
 from typer import Exit
 from typer.core import TyperGroup
 
+from isophone.cli.output import tolerate_any_console
 from isophone.ingest.errors import IsophoneError
 
 RESUME = "What was finished is stored, and the same command carries on from there."
 
 
 class BriefFailures(TyperGroup):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        tolerate_any_console()
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
