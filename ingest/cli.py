@@ -32,6 +32,7 @@ def audio(
     name: opt.Name = None,
     split: opt.Split = None,
     tiers: opt.Tiers = None,
+    encoding: opt.Encoding = None,
     max_clips_per_language: opt.MaxClips = None,
     join_words: opt.JoinWords = True,
     prune: opt.Prune = False,
@@ -51,11 +52,13 @@ def embeddings(
     encoder: Annotated[str, Option(help="A name for the model that made the vectors.")],
     db: opt.Db = opt.DEFAULT_DB,
     name: opt.Name = None,
+    encoding: opt.Encoding = None,
 ) -> None:
     """Load vectors that were made elsewhere."""
     from isophone.ingest.precomputed import ingest_embeddings
+    from isophone.ingest.text_files import with_encoding
 
-    _finish(db, ingest_embeddings(db, file, encoder, name))
+    _finish(db, with_encoding(encoding).run(ingest_embeddings, db, file, encoder, name))
 
 
 @app.command()
@@ -89,8 +92,10 @@ def asjp(path: opt.Release = None, db: opt.Db = opt.DEFAULT_DB) -> None:
 def overrides(
     file: Annotated[Path, Argument(help="A table of `language` and the facts to set.")],
     db: opt.Db = opt.DEFAULT_DB,
+    encoding: opt.Encoding = None,
 ) -> None:
     """Set a language's name, glottocode, coordinates or word list yourself."""
     from isophone.ingest.languages import ingest_overrides
+    from isophone.ingest.text_files import with_encoding
 
-    _finish(db, ingest_overrides(db, file))
+    _finish(db, with_encoding(encoding).run(ingest_overrides, db, file))

@@ -24,6 +24,10 @@ Split = Annotated[
 Tiers = Annotated[
     list[str] | None, Option("--tier", help="An ELAN or Praat tier to use; may be repeated.")
 ]
+Encoding = Annotated[
+    str | None,
+    Option("--encoding", help="The encoding of text that is not Unicode. Default: windows-1252."),
+]
 MaxClips = Annotated[
     int | None,
     Option("--max-clips-per-language", min=1, help="Sample this many recordings across speakers."),

@@ -19,6 +19,7 @@ class IngestOptions:
     prune: bool = False  # forget recordings that this corpus no longer lists
     device: str = "auto"
     scheduler: str | None = None
+    encoding: str | None = None  # of tables and transcripts that are not Unicode
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> Self:

@@ -72,7 +72,7 @@ def ingest_audio(
 ) -> IngestSummary:
     """Embed what is new in a corpus. Run again after any interruption, it finishes the job."""
     encoder_name(options.encoder)  # a mistyped name should not cost a pass over the corpus
-    source = read_corpus(corpus, options.language, options.split, options.tiers)
+    source = read_corpus(corpus, options.language, options.split, options.tiers, options.encoding)
     entry = CorpusEntry(
         role,
         corpus_name(options.name or source.name),

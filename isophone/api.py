@@ -40,11 +40,12 @@ class Warehouse:
         return ingest_audio(self.path, Path(corpus), IngestOptions(**options))
 
     def ingest_embeddings(
-        self, file: Location, encoder: str, name: str | None = None
+        self, file: Location, encoder: str, name: str | None = None, encoding: str | None = None
     ) -> IngestSummary:
         from isophone.ingest.precomputed import ingest_embeddings
+        from isophone.ingest.text_files import with_encoding
 
-        return ingest_embeddings(self.path, Path(file), encoder, name)
+        return with_encoding(encoding).run(ingest_embeddings, self.path, Path(file), encoder, name)
 
     def ingest_atlas(self, encoder: str = DEFAULT_ENCODER) -> IngestSummary:
         from isophone.ingest.precomputed import ingest_atlas
@@ -63,10 +64,11 @@ class Warehouse:
 
         return ingest_asjp(self.path, Path(release) if release else None)
 
-    def ingest_overrides(self, file: Location) -> str:
+    def ingest_overrides(self, file: Location, encoding: str | None = None) -> str:
         from isophone.ingest.languages import ingest_overrides
+        from isophone.ingest.text_files import with_encoding
 
-        return ingest_overrides(self.path, Path(file))
+        return with_encoding(encoding).run(ingest_overrides, self.path, Path(file))
 
     def build(self, **settings: Any) -> None:
         """Build the marts, as in `build(recipe="paper", seed=1)`."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from isophone.ingest.corpora.archives import is_archive
 from isophone.ingest.corpora.records import Corpus
 from isophone.ingest.corpora.request import Request
 from isophone.ingest.errors import IsophoneError
-from isophone.ingest.tables import composed, reading
+from isophone.ingest.text_files import composed, reading, with_encoding
 
 # Each reader returns None for a path that is not its own, and the first to answer wins. A path
 # that none of them knows is read as plain folders, each of which is offered to them in turn.
@@ -38,9 +39,25 @@ LAYOUTS: tuple[Callable[[Request], Corpus | None], ...] = (
 
 
 def read_corpus(
-    path: Path, language: str | None = None, split: str | None = None, tiers: Sequence[str] = ()
+    path: Path,
+    language: str | None = None,
+    split: str | None = None,
+    tiers: Sequence[str] = (),
+    encoding: str | None = None,
 ) -> Corpus:
-    """Recognise the corpus at `path`. `language` labels recordings that state none."""
+    """Recognise the corpus at `path`.
+
+    `language` labels recordings that state none. `encoding` is that of its tables and transcripts
+    that are not Unicode.
+    """
+    context = with_encoding(encoding)
+    corpus = context.run(_open, path, language, split, tiers)
+    # Readers open most files only as their rows are asked for, so each step needs the context too.
+    step = partial(context.run, next, iter(corpus.recordings), None)
+    return replace(corpus, recordings=iter(step, None))
+
+
+def _open(path: Path, language: str | None, split: str | None, tiers: Sequence[str]) -> Corpus:
     absolute = Path(os.path.abspath(path.expanduser()))  # noqa: PTH100 (links keep their names)
     request = Request(absolute, composed(language or "") or None, split, tuple(tiers))
     with reading(path):

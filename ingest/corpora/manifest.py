@@ -2,18 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from isophone.ingest.corpora.files import Locator, corpus_name, is_audio
+from isophone.ingest.corpora.files import AUDIO_SUFFIXES, Locator, corpus_name, is_audio
 from isophone.ingest.corpora.labels import LABEL_ALIASES, gender_of, known, span_of
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
 from isophone.ingest.corpora.unlisted import with_unlisted
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.tables import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, Table, read_table
+from isophone.ingest.text_files import MalformedFileError
 
 ALIASES = {
     **LABEL_ALIASES,
@@ -47,7 +48,14 @@ def read(request: Request) -> Corpus | None:
 
 
 def _open(path: Path) -> Table:
-    return read_table(path, ["path"], ALIASES, TIME_COLUMN.pattern)
+    locate = Locator(path.parent)
+
+    def lists_recording(cells: Mapping[str, str]) -> bool:
+        file = cells.get("path", "")
+        is_file = os.path.isfile(locate(file)) if file else False  # noqa: PTH113
+        return is_file or file.lower().endswith(AUDIO_SUFFIXES)
+
+    return read_table(path, ["path"], ALIASES, TIME_COLUMN.pattern, lists_recording)
 
 
 def _manifest_in(request: Request) -> Path | None:
@@ -74,6 +82,8 @@ def _labels_files(path: Path) -> bool:
         table = _open(path)
         locate = Locator(path.parent)
         files = [locate(row.cells["path"]) for row in islice(table.rows, 100)]
+    except MalformedFileError:
+        raise  # passing over it could lose every label without a word
     except IsophoneError:
         return False
     has_labels = "language" in table.columns or "speaker" in table.columns

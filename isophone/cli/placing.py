@@ -34,6 +34,7 @@ def place(
     ] = None,
     split: opt.Split = None,
     tiers: opt.Tiers = None,
+    encoding: opt.Encoding = None,
     max_clips_per_language: opt.MaxClips = None,
     join_words: opt.JoinWords = True,
     device: opt.Device = "auto",

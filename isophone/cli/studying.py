@@ -24,6 +24,7 @@ def run(
     name: opt.Name = None,
     split: opt.Split = None,
     tiers: opt.Tiers = None,
+    encoding: opt.Encoding = None,
     max_clips_per_language: opt.MaxClips = None,
     join_words: opt.JoinWords = True,
     prune: opt.Prune = False,

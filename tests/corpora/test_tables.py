@@ -1,12 +1,16 @@
+import csv
 import datetime
+import io
 import unicodedata
 
 import pytest
-from corpus_files import workbook
+from corpus_files import rows, workbook, write
 
-from isophone.ingest import tables
+from isophone.ingest import text_files, workbooks
+from isophone.ingest.cell_numbers import parse_number
 from isophone.ingest.errors import IsophoneError
-from isophone.ingest.tables import parse_number, read_table
+from isophone.ingest.tables import read_table
+from isophone.ingest.text_files import with_encoding
 
 CLEAN = "path,language,speaker\na.wav,no,007\nb.wav,nan,José\n"
 EXPECTED = [("a.wav", "no", "007"), ("b.wav", "nan", "José")]
@@ -22,6 +26,9 @@ SAVED_AS = {
     "title": f"Field trip, 2024\nFile,export.csv\n\n{CLEAN}".encode(),
     "separator line": f"sep=,\n{CLEAN}".encode(),
     "blank rows": CLEAN.replace("\n", "\n,,\n  \n").encode(),
+    "utf-16 with no mark": CLEAN.encode("utf-16-le"),
+    "padded quotes": b'"path" , "language" ,"speaker" \n"a.wav"  ,no,007\nb.wav,nan,"Jos\xe9" \n',
+    "title with a quote": f'"Field trip\n{CLEAN}'.encode(),
     "typed": 'Path , LANGUAGE, Speaker,\na.wav, no, "007",\nb.wav , nan, José '.encode(),
 }
 
@@ -43,14 +50,47 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, form):
     assert values(table) == EXPECTED
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("Ольга Петрова", "cp1251"), ("普通话", "gbk")])
-def test_other_code_pages_are_refused_not_garbled(tmp_path, name, encoding):
-    with pytest.raises(IsophoneError, match="save it as UTF-8"):
-        read(tmp_path, CLEAN.replace("José", name).encode(encoding))
+CODE_PAGES = [
+    ("Větvička", "windows-1250", "Vìtvièka"),
+    ("Ольга", "cp1251", "Îëüãà"),
+    ("普通话", "gbk", "ÆÕÍ¨»°"),
+    ("Hélène", "windows-1252", "Hélène"),
+]
+
+
+@pytest.mark.parametrize(("name", "encoding", "as_read"), CODE_PAGES)
+def test_a_code_page_is_announced_with_a_word_as_read(tmp_path, capsys, name, encoding, as_read):
+    content = f"{CLEAN}c.wav,fi,{name}\n".encode(encoding, "ignore")
+    with_encoding(None).run(lambda: values(read(tmp_path, content)))
+    (notice,) = capsys.readouterr().err.splitlines()
+    assert all(part in notice for part in ("read as Windows-1252", as_read, "--encoding"))
+
+    assert with_encoding(encoding).run(lambda: values(read(tmp_path, content)))[-1][-1] == name
+    assert f"read as {encoding}, giving '{name}'" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_read_silently_whatever_code_page_is_given(tmp_path, capsys, encoding):
+    found = with_encoding("cp1250").run(lambda: values(read(tmp_path, CLEAN.encode(encoding))))
+    assert (found, capsys.readouterr().err) == (EXPECTED, "")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"),
+    [
+        (None, "is not text in Windows-1252; .*--encoding"),
+        *((wrong, f"is not text in {wrong}") for wrong in ("utf-8", "ascii", "utf-16")),
+        *((bad, "not a known text encoding") for bad in ("klingon", "base64", "")),
+    ],
+)
+def test_an_unknown_or_impossible_encoding_is_explained(tmp_path, encoding, message):
+    content = CLEAN.replace("José", "Ťapák").encode("cp1250")
+    with pytest.raises(IsophoneError, match=message):
+        with_encoding(encoding).run(read, tmp_path, content)
 
 
 def test_utf8_that_starts_after_the_sample_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "SAMPLE_BYTES", 30)
+    monkeypatch.setattr(text_files, "SAMPLE_BYTES", 30)
     assert values(read(tmp_path, CLEAN)) == EXPECTED
 
 
@@ -62,12 +102,78 @@ def test_lines_are_numbered_as_in_the_file(tmp_path):
     assert short == (9, {"path": "d", "note": ""}, None)
 
 
-@pytest.mark.parametrize("last", ['ends"', "never ends"])
-@pytest.mark.parametrize("delimiter", "\t,")
-def test_a_stray_quote_swallows_no_rows(tmp_path, delimiter, last):
-    text = f'path,sentence,language\na,"starts,fi\nb,goes on,fi\nc,{last},fi\n'
-    table = read(tmp_path, text.replace(",", delimiter))
+@pytest.mark.parametrize("last", ['ends"', "never ends", '"is" quoted'])
+def test_in_a_corpus_tsv_a_quote_is_a_letter(tmp_path, last):
+    text = f'path\tsentence\tlanguage\na\t"starts\tfi\nb\tgoes on\tfi\nc\t{last}\tfi\n'
+    table = read(tmp_path, text)
     assert values(table) == [("a", '"starts', "fi"), ("b", "goes on", "fi"), ("c", last, "fi")]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    "note",
+    [
+        "at home, evening\nradio, dog, rain, kettle",
+        "at home, evening\nradio, dog, rain",  # each line has as many commas as a row
+        'he said "no",\n\nthen, "yes" , twice, or so\n',
+        "copy of b.mp3\nsee notes.txt, page 3",
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_quoted_cell_stays_one_cell(tmp_path, delimiter, note, order):
+    text = io.StringIO()
+    table = [["a.mp3", "fin", note, "S01"], ["b.mp3", "fin", "", "S02"]]
+    csv.writer(text, delimiter=delimiter).writerows(
+        row[::order] for row in [["path", "language", "note", "speaker"], *table]
+    )
+    found = rows(write(tmp_path, {"m.csv": text.getvalue().encode()}) / "m.csv")
+    assert [(r.speaker, r.attributes["note"], r.problem) for r in found] == [
+        ("S01", note.strip(), None),
+        ("S02", "", None),
+    ]
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+@pytest.mark.parametrize(
+    "below",
+    [
+        "c.wav,fi,never closed,S3\n",
+        'c.wav,fi,reel of 5",S3\n',
+        'c.wav,fi,,S3\nd.wav,fi,closed",S4\n',
+        'c.wav\nd.wav,fi,,S4"\n',
+        'c.wav,fi,"quoted, properly",S3\n',
+        'take,fi,closed",S3\n',
+    ],
+)
+def test_a_stray_quote_is_refused_by_its_line(tmp_path, delimiter, below):
+    text = f'path,language,note,speaker\na.wav,fi,,S1\nb.wav,fi,"stray,S2\n{below}'
+    write(tmp_path, {"labels.csv": text.replace(",", delimiter), "a.wav": "", "take": ""})
+    for given in (tmp_path / "labels.csv", tmp_path):
+        with pytest.raises(IsophoneError, match="line 3 has a quote"):
+            rows(given)
+
+
+def test_stray_quotes_before_the_path_or_among_one_files_rows_are_refused(tmp_path):
+    for text in ('note,path\n"x,a.wav\ny",b.wav\n', 'path,note\na.wav,"x\na.wav,y"\n'):
+        with pytest.raises(IsophoneError, match="line 2 has a quote"):
+            rows(write(tmp_path, {"m.csv": text}) / "m.csv")
+
+
+def test_rows_with_no_path_are_known_by_their_shape(tmp_path):
+    def notes(text):
+        write(tmp_path, {"t.csv": f"language,lat,note\n{text}"})
+        table = read_table(tmp_path / "t.csv", ["language"], numeric="lat")
+        return [row.cells["note"] for row in table.rows]
+
+    assert notes('fin,62,"by car\nthen bus, boat, ski"\n') == ["by car\nthen bus, boat, ski"]
+    assert notes('fin,62,"[1, 2,\n 3, 4, 5]"\n') == ["[1, 2,\n 3, 4, 5]"]
+    with pytest.raises(IsophoneError, match="line 2 has a quote that takes the rows"):
+        notes('fin,62,"stray\nest,59,stray"\n')
+
+
+def test_a_header_may_wrap(tmp_path):
+    table = read(tmp_path, 'path,"Start\n(s)"\na.wav,1\n')
+    assert list(table.rows) == [(3, {"path": "a.wav", "start_s": "1"}, None)]
 
 
 def test_a_name_wins_over_its_alias(tmp_path):
@@ -89,7 +195,7 @@ def test_a_bad_header_is_explained(tmp_path, content, message):
     [("MAX_ROWS", 2, "limit of 2 rows"), ("MAX_LINE_CHARACTERS", 20, "line 1 is over the limit")],
 )
 def test_size_limits(tmp_path, monkeypatch, limit, value, message):
-    monkeypatch.setattr(tables, limit, value)
+    monkeypatch.setattr(text_files, limit, value)
     with pytest.raises(IsophoneError, match=message):
         values(read(tmp_path, CLEAN))
 
@@ -162,6 +268,6 @@ def test_a_workbook_is_refused_if_rows_would_be_lost_or_it_is_too_big(tmp_path, 
     book.save(tmp_path / "m.xlsx")
     with pytest.raises(IsophoneError, match="several sheets"):
         read_table(tmp_path / "m.xlsx", ["path"])
-    monkeypatch.setattr(tables, "MAX_WORKBOOK_BYTES", 100)
+    monkeypatch.setattr(workbooks, "MAX_WORKBOOK_BYTES", 100)
     with pytest.raises(IsophoneError, match="over the limit"):
         read_table(tmp_path / "m.xlsx", ["path"])
