@@ -10,11 +10,11 @@ import numpy as np
 from isophone.ingest.audio import LONGEST_CLIP_S, SHORTEST_CLIP_S
 from isophone.ingest.decoding import AudioError, AudioFile, Block, resampled
 from isophone.ingest.encoders.interface import Floats
+from isophone.ingest.tracks import SILENT_PEAK
 from isophone.ingest.utterances import Stretch
 from isophone.ingest.voice import speech_probabilities, speech_regions
 
 LONGEST_RECORDING_H = 24
-SILENT_PEAK = 1e-4  # -80 dBFS, three steps of 16-bit audio
 FRAME_S = 0.01
 SOUND_RANGE_DB = 30  # below the loudest frame
 ABOVE_NOISE_DB = 8
@@ -53,23 +53,30 @@ def measure(
     channel: int | None = None,
 ) -> Measurement:
     """`keep_in` gets the samples of a recording that can be one clip, sparing a second decode."""
-    stream = _Checked(audio.blocks(start_s, end_s, channel))
     try:
-        head = []
-        for block in stream:
-            head.append(block)
-            if round(stream.seconds, 6) > LONGEST_CLIP_S:
-                return _measure_long(stream, head, start_s or 0.0)
-        if not head and start_s:
-            raise AudioError(f"empty: the file ends before the start time, {start_s:g} s")
-        if not head:
-            raise AudioError("empty: the file holds no samples that decode")
-        measurement = _measure_short(head, stream.seconds, start_s or 0.0)
-        if keep_in:
-            np.save(keep_in, np.concatenate(list(resampled(head))))
-        return measurement
+        found = _measure(_Checked(audio.blocks(start_s, end_s, channel)), start_s or 0.0, keep_in)
+        # A long recording is cut into clips later, and each of those is found by the clock.
+        if found.speech and audio.clock_restarts():
+            return found._replace(is_mended=True)
     except AudioError as error:
-        return Measurement(problem=str(error))
+        found = Measurement(problem=str(error))
+    return found._replace(is_mended=audio.is_mended(start_s, end_s, channel))
+
+
+def _measure(stream: "_Checked", start_s: float, keep_in: Path | None) -> Measurement:
+    head = []
+    for block in stream:
+        head.append(block)
+        if round(stream.seconds, 6) > LONGEST_CLIP_S:
+            return _measure_long(stream, head, start_s)
+    if not head and start_s:
+        raise AudioError(f"empty: the file ends before the start time, {start_s:g} s")
+    if not head:
+        raise AudioError("empty: the file holds no samples that decode")
+    measurement = _measure_short(head, stream.seconds, start_s)
+    if keep_in:
+        np.save(keep_in, np.concatenate(list(resampled(head))))
+    return measurement
 
 
 class _Checked(Iterator[Block]):

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from isophone.ingest.corpora.files import AUDIO_SUFFIXES, Locator, is_audio, is_generic
+from isophone.ingest.corpora.files import Locator, format_rank, is_audio, is_generic
 from isophone.ingest.corpora.labels import known, span_problem
 from isophone.ingest.corpora.records import Recording
 from isophone.ingest.corpora.request import Request
@@ -93,7 +93,7 @@ class Transcripts:
             found += [Audio(file, media.origin_s) for file in linked + same]
         namesakes = self._nearest(path, _stem(path.name))
         found += [Audio(file) for file in namesakes if not found or _beside(file, str(path))]
-        return sorted(found, key=lambda audio: AUDIO_SUFFIXES.index(_suffix(audio.path)))
+        return sorted(found, key=lambda audio: format_rank(audio.path))
 
     def _nearest(self, path: Path, stem: str) -> list[str]:
         """Audio of that name beside the transcript, or in a twin folder such as `../wav`.
@@ -115,10 +115,6 @@ def _links(path: Path) -> list[Media]:
 
 def _stem(name: str) -> str:
     return composed(name.replace("\\", "/").rpartition("/")[2].rpartition(".")[0]).lower()
-
-
-def _suffix(file: str) -> str:
-    return "." + file.rpartition(".")[2].lower()
 
 
 def _beside(file: str, other: str) -> bool:

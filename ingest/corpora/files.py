@@ -9,13 +9,27 @@ from pathlib import Path
 
 from isophone.ingest.tables import composed, reading
 
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".avi", ".mpg", ".mpeg", ".mts", ".wmv", ".ogv")
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".mkv", ".avi", ".mpg", ".mpeg", ".mts", ".wmv", ".ogv"),
+    *(".m2ts", ".mxf", ".flv", ".vob", ".asf", ".3g2", ".dv", ".rm"),
+)
+# Files of these names are recordings even when nothing can read them, and then are rejected.
 # Best first: where one recording is kept in two formats, the earlier is read.
 AUDIO_SUFFIXES = (
     *(".wav", ".wave", ".w64", ".bwf", ".rf64", ".flac", ".aif", ".aiff", ".aifc", ".au", ".caf"),
     *(".wv", ".ape", ".sph", ".mp3", ".mp2", ".ogg", ".oga", ".opus", ".spx", ".m4a", ".aac"),
-    *(".wma", ".amr", ".webm", ".weba", ".mka", ".3gp", ".3ga"),
+    *(".wma", ".amr", ".webm", ".weba", ".mka", ".3gp", ".3ga", ".qta", ".m4b", ".ac3"),
+    *(".awb", ".gsm", ".ra", ".shn", ".dss", ".ds2", ".dvf", ".msv", ".oma", ".sd2", ".vox"),
     *VIDEO_SUFFIXES,
+)
+# Recordings, unless they are text: `.ts` is also TypeScript.
+_SHARED_SUFFIXES = (".ts", ".pcm", ".raw", ".ul", ".al", ".sw")
+# Not worth opening: a corpus may have one beside each recording, and archives hold others' sound.
+_OTHER_SUFFIXES = (
+    *(".txt", ".lab", ".csv", ".tsv", ".json", ".jsonl", ".xml", ".eaf", ".pfsx", ".textgrid"),
+    *(".jpg", ".jpeg", ".png", ".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx"),
+    *(".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".parquet", ".arrow"),
+    *(".ark", ".npy", ".npz", ".pt", ".duckdb", ".wal"),
 )
 SPLIT_WORDS = {"train", "dev", "test", "valid", "validation", "validated", "eval"}
 # Words that say what kind of file or folder something is, and not which corpus or language.
@@ -29,7 +43,21 @@ _GENERIC_WORDS = {
 
 
 def is_audio(name: str) -> bool:
-    return name.lower().endswith(AUDIO_SUFFIXES)
+    """The decoder is asked about an unfamiliar file, given its whole path and not a bare name."""
+    lower = name.lower()
+    if lower.endswith(AUDIO_SUFFIXES):
+        return True
+    if lower.endswith(_OTHER_SUFFIXES) or not Path(name).is_absolute():
+        return False
+    from isophone.ingest.opening import is_recording  # most commands never need FFmpeg
+
+    return is_recording(name, is_named_as_one=lower.endswith(_SHARED_SUFFIXES))
+
+
+def format_rank(file: str) -> int:
+    """Lower for the format to prefer. Unfamiliar ones come last."""
+    suffix = Path(file).suffix.lower()
+    return AUDIO_SUFFIXES.index(suffix) if suffix in AUDIO_SUFFIXES else len(AUDIO_SUFFIXES)
 
 
 def is_hidden(name: str) -> bool:

@@ -36,7 +36,7 @@ def read(request: Request, recognise: Recognise) -> Corpus | None:
     """`recognise` is offered each folder below, so that a manifest in one is not passed over."""
     path = request.path
     if path.is_file():
-        return _single_file(request) if is_audio(path.name) or is_transcript(path.name) else None
+        return _single_file(request) if is_audio(str(path)) or is_transcript(path.name) else None
     recordings = _recordings(request, recognise)
     first = next(recordings, None)
     is_flat = request.language or (first and not first.label and first.problem != LOOSE)
@@ -90,7 +90,7 @@ def _parts(request: Request, recognise: Recognise) -> Iterator[Corpus | PlainFol
     if request.split and (chosen := [each for each in folders if request.in_split([each.name])]):
         below = [replace(request, path=folder, split=None) for folder in chosen]
     else:
-        if any(map(is_audio, files)):
+        if any(is_audio(str(request.path / name)) for name in files):
             request.require_split()
         folders = list(filter(_holds_recordings, folders))
         # `wav` and `dev` are language codes too, but not when no folder beside them is one.
@@ -113,7 +113,7 @@ def _label(folder: Path) -> str | None:
 def _own_recordings(request: Request, transcripts: Transcripts) -> Iterator[Recording]:
     for name in listing(request.path)[0]:
         file = f"{request.path}{os.sep}{name}"
-        if is_audio(name):
+        if is_audio(file):
             if not transcripts.covering(file):
                 yield _whole(file, request)
         elif is_transcript(name):

@@ -42,7 +42,7 @@ class Request:
             if not depth:
                 return not any(audio_under(path))
             files, folders = listing(path)
-            if any(map(is_audio, files)):
+            if any(is_audio(str(path / name)) for name in files):
                 return False
             # Folders first, so that an archive beside plain recordings is never opened.
             return all(search(path / name, depth - 1) for name in folders + files)

@@ -1,0 +1,152 @@
+"""Mixing channels so that one wired the wrong way round does not cancel another.
+
+The choice is made for each second of the file, so a stretch sounds the same however it is reached.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from math import ceil, floor
+from typing import Any, NamedTuple
+
+import numpy as np
+from more_itertools import windowed
+from numpy.typing import NDArray
+
+from isophone.ingest.encoders.interface import Floats
+
+Spectra = NDArray[Any]  # channel x frame x frequency
+
+FRAME_S = 0.064
+# 250 to 3,500 Hz. Below it, hum and rumble may be in phase where the speech is not.
+SPEECH_BAND = slice(16, 224)
+# How many times stronger the mix must get by inverting channels: for a second to be looked into,
+# for the seconds around it to settle the matter, and for it to need no such support.
+SUSPECT_GAIN, LIKELY_GAIN, CERTAIN_GAIN = 1.1, 2.0, 10.0
+CONTEXT_S, CONTEXT_MARGIN_S = 8, 2
+# Microphones set apart also cancel at some pitches, but their likeness peaks at a delay.
+SAME_TIME_S = 0.0005
+
+
+class Channels(NamedTuple):
+    samples: Floats  # channel x time, on the scale of the file's own numbers
+    rate: int
+    start_s: float
+    scale: int = 1
+    zero: int = 0
+
+    @property
+    def end_s(self) -> float:
+        return self.start_s + self.samples.shape[1] / self.rate
+
+    def index(self, time_s: float) -> int:
+        return max(round((time_s - self.start_s) * self.rate), 0)
+
+    def mean(self) -> Floats:
+        """FFmpeg's own downmix weights channels by position, and is 3 dB too loud."""
+        mean = sum(self.samples) / np.float32(len(self.samples))
+        return np.asarray(mean / self.scale - self.zero, np.float32)
+
+
+class Phaser:
+    """`read` gives the file's channels between two times, apart from any stream being mixed."""
+
+    def __init__(self, read: Callable[[float, float], Iterable[Channels]]) -> None:
+        self._read = read
+        self._inverted_around = lru_cache(maxsize=4)(self._judge_context)
+        self.has_acted = False
+
+    def in_phase(self, blocks: Iterable[Channels], from_s: float) -> Iterator[Channels]:
+        """The same blocks, with inverted channels turned the right way up."""
+        judged: dict[int, list[int]] = {}
+        for near in windowed(chain([None], blocks, [None]), 3):
+            if (block := near[1]) is None:
+                return
+            if len(block.samples) > 1 and block.end_s > from_s:
+                alike = [each for each in near if each and _shape(each) == _shape(block)]
+                judged = {
+                    second: judged[second] if second in judged else self._judge(alike, second)
+                    for second in range(floor(block.start_s), ceil(block.end_s))
+                }
+                block = self._turned(block, judged)
+            yield block
+
+    def _turned(self, block: Channels, judged: dict[int, list[int]]) -> Channels:
+        if not any(judged.values()):
+            return block
+        self.has_acted = True
+        samples = block.samples.copy()
+        for second, inverted in judged.items():
+            part = samples[:, block.index(second) : block.index(second + 1)]
+            channels = [channel for channel in inverted if channel < len(part)]
+            part[channels] = 2 * block.zero * block.scale - part[channels]
+        return block._replace(samples=samples)
+
+    def _judge(self, blocks: list[Channels], second: int) -> list[int]:
+        parts = [each.samples[:, each.index(second) : each.index(second + 1)] for each in blocks]
+        spectra = _spectra(np.concatenate(parts, axis=1), blocks[0].rate)
+        inverted, gain = _best_inversion(spectra)
+        if gain > CERTAIN_GAIN and _are_simultaneous(spectra, inverted):
+            return inverted
+        # The scrap of a second at the end of a file is too short to judge.
+        if gain > SUSPECT_GAIN or not spectra.shape[1]:
+            return self._inverted_around(second // CONTEXT_S, _shape(blocks[0]))
+        return []
+
+    def _judge_context(self, number: int, shape: tuple[int, int]) -> list[int]:
+        start_s = max(number * CONTEXT_S - CONTEXT_MARGIN_S, 0)
+        blocks = self._read(start_s, (number + 1) * CONTEXT_S + CONTEXT_MARGIN_S)
+        parts = [_spectra(each.samples, each.rate) for each in blocks if _shape(each) == shape]
+        if not parts:
+            return []
+        spectra = np.concatenate(parts, axis=1)
+        inverted, gain = _best_inversion(spectra)
+        return inverted if gain > LIKELY_GAIN and _are_simultaneous(spectra, inverted) else []
+
+
+def _shape(block: Channels) -> tuple[int, int]:
+    return len(block.samples), block.rate
+
+
+def _spectra(samples: Floats, rate: int) -> Spectra:
+    step = max(rate // 8000, 1)  # the band needs no more, and summing is cheaper than a transform
+    size = max(round(FRAME_S * rate / step), 1)
+    count = samples.shape[1] // (size * step)
+    coarse = sum(samples[:, first : count * size * step : step] for first in range(step))
+    frames = np.nan_to_num(coarse, posinf=0, neginf=0).reshape(len(samples), count, size)
+    frames = frames - frames.mean(axis=2, keepdims=True)
+    return np.fft.rfft(frames * np.hanning(size))[:, :, SPEECH_BAND]
+
+
+def _foreground(spectra: Spectra) -> Spectra:
+    """The frames that stand out from the hiss, all at one level so that no bang outvotes them."""
+    power = (np.abs(spectra) ** 2).sum(axis=(0, 2))
+    chosen = power > 0
+    if chosen.any():
+        loud = power > 2 * np.sort(power[chosen])[chosen.sum() // 10]
+        chosen = loud if loud.any() else chosen
+    return spectra[:, chosen] / np.sqrt(power[chosen, None])
+
+
+def _best_inversion(spectra: Spectra) -> tuple[list[int], float]:
+    """The channels that oppose the first ones, and the power gained by turning them."""
+    rows = _foreground(spectra).reshape(len(spectra), -1)
+    covariance = (rows @ rows.conj().T).real
+    signs = np.zeros(len(rows))
+    for channel in np.argsort(-covariance.diagonal().round(3), kind="stable"):
+        signs[channel] = -1 if covariance[channel] @ signs < 0 else 1
+    gain = signs @ covariance @ signs / max(covariance.sum(), 1e-9)
+    return np.flatnonzero(signs != signs[0]).tolist(), float(gain)
+
+
+def _are_simultaneous(spectra: Spectra, inverted: list[int]) -> bool:
+    """Whether these channels match the others best when turned over, and with no delay."""
+    frames = _foreground(spectra)
+    turned, others = frames[inverted].sum(axis=0), np.delete(frames, inverted, axis=0).sum(axis=0)
+    cross = (turned * others.conj()).sum(axis=0)
+    # Levelling the spectrum keeps one strong harmonic from matching itself half a cycle later.
+    levelled = cross / (np.abs(cross) ** 0.7 + 1e-12)
+    size = 2048
+    likeness = np.fft.irfft(np.pad(levelled, (SPEECH_BAND.start, 0)), size)
+    peak = int(np.abs(likeness).argmax())
+    return bool(likeness[peak] < 0 and min(peak, size - peak) * FRAME_S / size <= SAME_TIME_S)
