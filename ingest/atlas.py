@@ -33,7 +33,7 @@ class Atlas:
 
     @property
     def clip_ids(self) -> list[str]:
-        return [content_id([(source, None, None)]) for source in self.source_ids]
+        return [content_id([(source, None, None, None)]) for source in self.source_ids]
 
 
 def atlas_encoders() -> dict[str, EncoderInfo]:

@@ -45,7 +45,7 @@ ACCEPTED = f"""
     )
     select
         role, corpus, language, speaker, gender, attributes, source_id, recording_id,
-        start_s, end_s, duration_s, sound_start_s, sound_end_s, speech, joins_words,
+        start_s, end_s, channel, duration_s, sound_start_s, sound_end_s, speech, joins_words,
         case
             when speech is not null then 'cut'
             when word_lists.language is not null then 'joined'
@@ -60,7 +60,7 @@ WHOLE = """
     select
         role, corpus, language, speaker, gender, attributes, duration_s, preparation,
         recording_id as clip_id,
-        [{'source_id': source_id, 'start_s': start_s, 'end_s': end_s}] as spans,
+        [{'source_id': source_id, 'start_s': start_s, 'end_s': end_s, 'channel': channel}] as spans,
         [recording_id] as recording_ids
     from accepted
     where preparation = 'whole'
@@ -97,7 +97,7 @@ def _accepted(con: Connection, preparation: str) -> Iterator[Row]:
     """Ordered by content within a voice, so that file names decide nothing."""
     table = con.sql(
         f"from accepted where preparation = ? "
-        f"order by {', '.join(VOICE)}, source_id, start_s, end_s",
+        f"order by {', '.join(VOICE)}, source_id, start_s, end_s, channel",
         params=[preparation],
     ).to_arrow_table()
     for batch in table.to_batches(1000):
@@ -110,14 +110,14 @@ def _bounds(recording: Row) -> Stretch:
 
 
 def _clip(pieces: Sequence[tuple[Row, Stretch]]) -> Row:
-    spans = [(row["source_id"], round(a, 3), round(b, 3)) for row, (a, b) in pieces]
+    spans = [(row["source_id"], round(a, 3), round(b, 3), row["channel"]) for row, (a, b) in pieces]
     recordings = list({row["recording_id"]: row for row, _ in pieces}.values())
     shared = set.intersection(*(set(row["attributes"] or ()) for row in recordings))
     return {
         **recordings[0],
         "clip_id": content_id(spans),
         "attributes": sorted(shared),
-        "duration_s": sum(end - start for _, start, end in spans),
+        "duration_s": sum(end - start for _, start, end, _ in spans),
         "spans": spans,
         "recording_ids": [row["recording_id"] for row in recordings],
     }

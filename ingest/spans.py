@@ -25,13 +25,14 @@ def source_id(file: str) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
 
 
-def content_id(spans: Iterable[tuple[str, float | None, float | None]]) -> str:
-    """The id of an ordered list of (source id, start, end), with times to the millisecond.
+def content_id(spans: Iterable[tuple[str, float | None, float | None, int | None]]) -> str:
+    """The id of an ordered list of (source id, start, end, channel), timed to the millisecond.
 
     A recording's id is that of its one span, so a recording embedded whole shares it with its clip.
     """
     text = "|".join(
         f"{source}:{round((start or 0) * 1000)}:{'' if end is None else round(end * 1000)}"
-        for source, start, end in spans
+        + ("" if channel is None else f":{channel}")
+        for source, start, end, channel in spans
     )
     return hashlib.sha256(text.encode()).hexdigest()[:32]

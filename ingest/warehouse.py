@@ -13,7 +13,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 
 from isophone.ingest.errors import IsophoneError, WarehouseBusyError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LOCK_WAIT_S = 10.0
 CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -88,11 +88,28 @@ def ensure_warehouse(db: Path) -> None:
 
 def create_raw_schema(con: Connection) -> None:
     con.execute("create schema raw")
-    for script in sorted((Path(__file__).parent / "schema").glob("*.sql")):
-        con.execute(script.read_text(encoding="utf-8"))
+    for script in ("languages", "recordings", "views"):
+        _run_script(con, script)
     con.execute(
         f"insert into raw.meta values ('format_version', {FORMAT_VERSION}), ('revision', 0)"
     )
+
+
+def upgrade(con: Connection, db: Path) -> None:
+    """Bring an older warehouse to today's format, wholly or not at all."""
+    version = check_format(con, db)
+    if version == FORMAT_VERSION:
+        return
+    con.begin()
+    for newer in range(version + 1, FORMAT_VERSION + 1):
+        _run_script(con, f"to_format_{newer}")
+    _run_script(con, "views")
+    con.execute("update raw.meta set value = ? where key = 'format_version'", [FORMAT_VERSION])
+    con.commit()
+
+
+def _run_script(con: Connection, name: str) -> None:
+    con.execute((Path(__file__).parent / "schema" / f"{name}.sql").read_text(encoding="utf-8"))
 
 
 @contextmanager
@@ -109,7 +126,11 @@ def _opened(db: Path, read_only: bool, wait_s: float | None = None) -> Iterator[
         reraise=True,
     )
     with patiently(_connect)(db, read_only) as con:
-        check_format(con, db)
+        # Reading changes nothing, so a file that someone sent can be looked at as it is.
+        if read_only:
+            check_format(con, db)
+        else:
+            upgrade(con, db)
         yield con
 
 
@@ -125,7 +146,8 @@ def _connect(db: Path, read_only: bool) -> Connection:
         raise IsophoneError(f"Cannot open {db}: {error} Check the path given to --db.") from error
 
 
-def check_format(con: Connection, db: Path) -> None:
+def check_format(con: Connection, db: Path) -> int:
+    """The warehouse's format, which must be one that this version knows."""
     try:
         version = int(scalar(con, "select value from raw.meta where key = 'format_version'"))
     except (duckdb.CatalogException, duckdb.BinderException) as error:
@@ -138,3 +160,4 @@ def check_format(con: Connection, db: Path) -> None:
             f"{db} has format {version}, from a newer isophone; this one reads up to "
             f"{FORMAT_VERSION}. Upgrade isophone. The file was not changed."
         )
+    return version

@@ -5,7 +5,7 @@ from pathlib import Path
 from dbt.adapters.duckdb.plugins import BasePlugin
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.warehouse import check_format, create_raw_schema, scalar
+from isophone.ingest.warehouse import create_raw_schema, scalar, upgrade
 from isophone.udfs import register_udfs
 
 
@@ -17,5 +17,5 @@ class Plugin(BasePlugin):
         # Run before any ingest, dbt has just made a blank file, which later commands would refuse.
         if not scalar(conn, "select count(*) from information_schema.tables"):
             create_raw_schema(conn)
-        check_format(conn, Path(file))
+        upgrade(conn, Path(file))
         register_udfs(conn)

@@ -35,6 +35,7 @@ class Override(NamedTuple):
     latitude: float | None = None
     longitude: float | None = None
     asjp_doculect: str | None = None
+    label: str | None = None  # the `language` cell as it was typed
 
 
 def ingest_overrides(db: Path, path: Path) -> str:
@@ -70,7 +71,7 @@ def _read(path: Path) -> dict[str, Override]:
     for row in table.rows:
         where = f"{path}, line {row.line}"
         override = _parse(row, where, table.decimal_mark)
-        if override == Override(override.language):
+        if override == Override(override.language, label=override.label):
             continue
         overrides[where] = override
         if (first := lines.setdefault(override.language, row.line)) != row.line:
@@ -106,6 +107,7 @@ def _parse(row: Row, where: str, decimal_mark: str) -> Override:
         degrees("latitude", 90),
         degrees("longitude", 180),
         facts.get("asjp_doculect"),
+        row.cells["language"],
     )
 
 

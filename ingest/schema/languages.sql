@@ -52,5 +52,6 @@ create table raw.language_overrides (
     glottocode varchar,
     latitude double,
     longitude double,
-    asjp_doculect varchar  -- 'none' withholds the word list
+    asjp_doculect varchar,  -- 'none' withholds the word list
+    label varchar  -- as the user typed it, which is how a village or other unit is matched
 );

@@ -26,9 +26,10 @@ create table raw.recordings (
     gender varchar,
     attributes map(varchar, varchar),  -- every manifest column, as text
     source_id varchar,  -- hash of the file's bytes
-    recording_id varchar,  -- hash of (source_id, start_s, end_s)
+    recording_id varchar,  -- hash of (source_id, start_s, end_s, channel)
     stated_duration_s double,  -- for vectors that come with no audio
-    problem varchar
+    problem varchar,
+    channel integer  -- counted from 0; NULL is all of the file's channels, mixed
 );
 
 -- Spares hashing a file whose size and times have not changed.
@@ -46,7 +47,9 @@ create table raw.measurements (
     sound_end_s double,
     speech double[][],  -- [start, end] of each stretch of speech, in a long recording
     problem varchar,
-    is_mended boolean  -- decoding put right a fault in the file, such as a stale length
+    -- Whether the decoder had to repair something, such as stereo that cancels or a wrong length.
+    -- It is NULL for a recording measured in format 1, whose decoder made no repairs.
+    is_mended boolean
 );
 
 -- The clips that the accepted recordings make. A reference clip appears once; a query clip
@@ -61,7 +64,7 @@ create table raw.clips (
     attributes map(varchar, varchar),
     duration_s double,
     preparation varchar not null,  -- 'whole', 'cut' or 'joined'
-    spans struct(source_id varchar, start_s double, end_s double)[] not null,
+    spans struct(source_id varchar, start_s double, end_s double, channel integer)[] not null,
     recording_ids varchar[] not null
 );
 
@@ -105,67 +108,3 @@ create table raw.failures (
     clip_id varchar not null,
     reason varchar not null
 );
-
--- Every input row with its outcome: 'accepted', 'duplicate' or 'rejected'.
-create view raw.input_rows as
-with
-
-usable as not materialized (
-    select
-        recordings.* exclude (problem),
-        corpora.layout,
-        corpora.joins_words,
-        coalesce(recordings.problem, measurements.problem) as problem
-    from raw.recordings
-    inner join raw.corpora using (role, corpus)
-    left join raw.measurements using (recording_id)
-),
-
--- The atlas yields to the user's own label, and a placed set's label means nothing.
-conflicts as (
-    select
-        role,
-        recording_id,
-        'the same audio is labelled ' || string_agg(distinct language, ' and ' order by language)
-        as conflict
-    from usable
-    where role = 'reference' and layout != 'atlas' and problem is null
-    group by role, recording_id
-    having min(language) != max(language)
-),
-
-judged as not materialized (
-    select usable.* exclude (problem), coalesce(usable.problem, conflicts.conflict) as reason
-    from usable
-    left join conflicts using (role, recording_id)
-)
-
-select *, 'rejected' as outcome from judged where reason is not null
-union all
-select
-    *,
-    case
-        when row_number() over (
-            partition by role, recording_id, case when role = 'query' then language end
-            order by layout = 'atlas', speaker nulls last, gender nulls last, corpus, path
-        ) > 1 then 'duplicate'
-        else 'accepted'
-    end as outcome
-from judged
-where reason is null;
-
--- Input that was not embedded. `encoder` is NULL where the fault is in the input itself.
-create view raw.rejections as
-select role, corpus, path, start_s, end_s, language, null::varchar as encoder, reason
-from raw.input_rows
-where outcome = 'rejected'
-union all
-select distinct
-    inputs.role, inputs.corpus, inputs.path, inputs.start_s, inputs.end_s, inputs.language,
-    failed.encoder, failed.reason
-from (
-    select clips.role, unnest(clips.recording_ids) as recording_id, failures.encoder, failures.reason
-    from raw.failures
-    inner join raw.clips using (clip_id)
-) as failed
-inner join raw.recordings as inputs using (role, recording_id);

@@ -99,7 +99,7 @@ def placed_set(
 ) -> PlacedSet:
     clips = _clips(con, encoder, "query", language)
     shared = con.execute(SHARED_AUDIO, [language]).fetchall()
-    whole_files = {content_id([(source, None, None)]) for _, source in shared}
+    whole_files = {content_id([(source, None, None, None)]) for _, source in shared}
     shared_ids = frozenset(whole_files | {clip for clip, _ in shared if clip})
     return PlacedSet(language, clips, sum(seconds[clip] for clip in clips.ids), shared_ids)
 

@@ -39,7 +39,7 @@ def test_sql_and_python_give_a_recording_the_same_id(warehouse, embedder, corpus
     source = source_id(corpus / "fi/0.wav")
     found = rows(db, "select recording_id, start_s, end_s from raw.recordings")
     assert len(found) == 3
-    assert all(key == content_id([(source, start, end)]) for key, start, end in found)
+    assert all(key == content_id([(source, start, end, None)]) for key, start, end in found)
 
 
 def test_every_row_is_accounted_for_and_a_repaired_file_is_picked_up(

@@ -1,0 +1,112 @@
+-- Every input row with its outcome: 'accepted', 'duplicate' or 'rejected'.
+create or replace view raw.input_rows as
+with
+
+usable as not materialized (
+    select
+        recordings.* exclude (problem),
+        corpora.layout,
+        corpora.joins_words,
+        coalesce(recordings.problem, measurements.problem) as problem
+    from raw.recordings
+    inner join raw.corpora using (role, corpus)
+    left join raw.measurements using (recording_id)
+),
+
+-- The atlas yields to the user's own label, and a placed set's label means nothing.
+conflicts as (
+    select
+        role,
+        recording_id,
+        'the same audio is labelled ' || string_agg(distinct language, ' and ' order by language)
+        as conflict
+    from usable
+    where role = 'reference' and layout != 'atlas' and problem is null
+    group by role, recording_id
+    having min(language) != max(language)
+),
+
+marked as (
+    select source_id from usable
+    where role = 'reference' and problem is null and coalesce(start_s, end_s, channel) is not null
+),
+
+judged as not materialized (
+    select usable.* exclude (problem), coalesce(usable.problem, conflicts.conflict) as reason
+    from usable
+    left join conflicts using (role, recording_id)
+)
+
+select *, 'rejected' as outcome from judged where reason is not null
+union all
+select
+    *,
+    case
+        -- A file that was only found in a folder yields to the stretches that someone marked in it.
+        when role = 'reference' and layout != 'atlas' and attributes is null
+            and coalesce(start_s, end_s, channel) is null
+            and source_id in (from marked)
+            then 'duplicate'
+        when row_number() over (
+            partition by role, recording_id, case when role = 'query' then language end
+            order by layout = 'atlas', speaker nulls last, gender nulls last, corpus, path
+        ) > 1 then 'duplicate'
+        else 'accepted'
+    end as outcome
+from judged
+where reason is null;
+
+-- Input that was not embedded. `encoder` is NULL where the fault is in the input itself.
+create or replace view raw.rejections as
+select role, corpus, path, start_s, end_s, language, null::varchar as encoder, reason
+from raw.input_rows
+where outcome = 'rejected'
+union all
+select distinct
+    inputs.role, inputs.corpus, inputs.path, inputs.start_s, inputs.end_s, inputs.language,
+    failed.encoder, failed.reason
+from (
+    select clips.role, unnest(clips.recording_ids) as recording_id, failures.encoder, failures.reason
+    from raw.failures
+    inner join raw.clips using (clip_id)
+) as failed
+inner join raw.recordings as inputs using (role, recording_id);
+
+-- Which speaker ids are one person. A name or a long code is the same person in every corpus.
+-- A serial id, such as `1`, `S01`, `Speaker A` or `interviewer`, is only unique within its corpus,
+-- so where several corpora use it, `person` adds the corpus. A placed set never renames a
+-- reference's speaker.
+create or replace view raw.speakers as
+with
+
+ids as (
+    select corpus, speaker, bool_or(role = 'reference') as is_reference
+    from raw.recordings
+    where speaker is not null
+    group by corpus, speaker
+),
+
+counted as (
+    select
+        corpus,
+        speaker,
+        regexp_full_match(
+            lower(speaker),
+            '\d{1,5}|[\pL ]*[ _#.-]*0*\d{1,3}[a-z]?|((speaker|spk|participant)[ _-]*)?[a-z]'
+            || '|speaker|participant|consultant|informant|interviewer|interviewee|researcher'
+            || '|narrator|child|mother|father|chi|mot|fat|inv|male|female|default|unknown'
+        ) as is_serial,
+        case
+            when is_reference then count(*) filter (is_reference) over (partition by speaker)
+            else count(*) over (partition by speaker)
+        end as n_corpora
+    from ids
+)
+
+select
+    corpus,
+    speaker,
+    is_serial,
+    case when is_serial and n_corpora > 1 then speaker || ' (' || corpus || ')' else speaker end
+    as person
+from counted;

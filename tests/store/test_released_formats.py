@@ -1,0 +1,86 @@
+"""A warehouse that a released version wrote, and whose audio is gone, still works whole."""
+
+import csv
+import io
+import json
+import zipfile
+
+import duckdb
+import pytest
+from generated import ingest_vectors, vector_table
+from queries import clip_counts, column, rows, value
+from typer.testing import CliRunner
+
+from isophone import Warehouse
+from isophone.cli import app
+from isophone.ingest.warehouse import CONFIG, FORMAT_VERSION, holding
+
+COLUMNS = """
+    select table_name, column_name, data_type, is_nullable from information_schema.columns
+    where table_schema = 'raw' order by table_name, ordinal_position
+"""
+FORMAT = "select value::integer from raw.meta where key = 'format_version'"
+
+
+@pytest.fixture
+def released(data, tmp_path):
+    with zipfile.ZipFile(data / "released" / "format-1.zip") as archive:
+        archive.extractall(tmp_path)
+    return tmp_path / "format-1.duckdb"
+
+
+def printed_rows(db, query):
+    result = CliRunner().invoke(app, ["sql", query, "--db", str(db), "--format", "csv"])
+    assert result.exit_code == 0, result.output
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+def test_it_builds_the_same_results_and_takes_new_languages(released):
+    warehouse = Warehouse(released)
+    warehouse.build(recipe="paper", min_clips=10)
+    for query, expected in json.loads(released.with_name("expected.json").read_text()).values():
+        assert printed_rows(released, query) == expected
+
+    before = clip_counts(released)
+    ingest_vectors(warehouse, vector_table(["tur"], clips=12), "another")
+    assert clip_counts(released) == {**before, "tur": 12}
+
+
+def test_looking_at_it_changes_no_byte(released):
+    before = released.read_bytes()
+    assert "whisper-tiny" in str(Warehouse(released).status())
+    assert Warehouse(released).sql("select count(*) as n from raw.clips")["n"][0].as_py() > 100
+    assert released.read_bytes() == before
+
+
+def test_upgrading_keeps_every_value_and_gives_the_schema_of_a_new_file(released, warehouse, db):
+    tables = column(released, "select table_name from duckdb_tables() where schema_name = 'raw'")
+    old_columns = {
+        table: ", ".join(
+            "[(s.source_id, s.start_s, s.end_s) for s in spans]" if name == "spans" else f'"{name}"'
+            for owner, name, *_ in rows(released, COLUMNS)
+            if owner == table
+        )
+        for table in set(tables) - {"meta"}
+    }
+
+    def contents():
+        return {t: rows(released, f"select {c} from raw.{t}") for t, c in old_columns.items()}
+
+    before = contents()
+    assert value(released, FORMAT) == 1
+    with holding(released):
+        pass
+    assert value(released, FORMAT) == FORMAT_VERSION
+    assert contents() == before
+    ingest_vectors(warehouse, vector_table(["tur"]))
+    assert rows(released, COLUMNS) == rows(db, COLUMNS)
+
+
+def test_an_upgrade_that_fails_leaves_the_old_format(released):
+    with duckdb.connect(released, config=CONFIG) as con:
+        con.execute("create table raw.speakers (in_the_way integer)")
+    before = rows(released, COLUMNS)
+    with pytest.raises(duckdb.CatalogException), holding(released):
+        pass
+    assert (value(released, FORMAT), rows(released, COLUMNS)) == (1, before)
