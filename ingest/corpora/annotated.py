@@ -8,16 +8,19 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from isophone.ingest.corpora import elan, praat, saymore
 from isophone.ingest.corpora.files import Locator, format_rank, is_audio, is_generic
 from isophone.ingest.corpora.labels import known, span_problem
 from isophone.ingest.corpora.records import Recording
 from isophone.ingest.corpora.request import Request
-from isophone.ingest.corpora.tiers import Timeline, default_tiers, speech_intervals
-from isophone.ingest.corpora.transcripts import Interval, Media, Tier, is_elan, parse
+from isophone.ingest.corpora.tiers import default_tiers, speech_intervals
+from isophone.ingest.corpora.timeline import Timeline
+from isophone.ingest.corpora.transcripts import Interval, Media, Tier, Times, Transcript, is_elan
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.progress import notify
 from isophone.ingest.tables import composed
 
+MAX_BYTES = 256 * 2**20
 NOTICES = 5  # how many different choices of tiers are announced
 
 
@@ -69,7 +72,7 @@ class Transcripts:
         if not request.tiers:
             self._announce(path, chosen, tiers)
         if chosen:
-            yield from _utterances(path, audio, chosen, request.language)
+            yield from _utterances(path, audio, chosen, request.language, _ignored(tiers))
         else:
             yield Recording(audio.path, request.language)
 
@@ -80,20 +83,24 @@ class Transcripts:
             notify(f"{path.name}: using {choice} (its tiers: {_names(tiers) or 'none'})")
 
     def _find(self, path: Path, links: Sequence[Media]) -> list[Audio]:
-        """The transcript's audio files, the best format first."""
-        locate = Locator(path.parent)
-        found = []
-        for media in links:
-            # The absolute link is usually from another computer, so look beside it as well.
-            names = [name.replace("\\", "/").rpartition("/")[2] for name in media.paths]
-            places = [locate(place) for place in (*media.paths[:1], *names, *media.paths)]
-            linked = [place for place in places if is_audio(place) and Path(place).is_file()][:1]
-            nearby = [file for name in names for file in self._nearest(path, _stem(name))]
-            same = [file for file in nearby if not linked or _beside(file, linked[0])]
-            found += [Audio(file, media.origin_s) for file in linked + same]
-        namesakes = self._nearest(path, _stem(path.name))
-        found += [Audio(file) for file in namesakes if not found or _beside(file, str(path))]
-        return sorted(found, key=lambda audio: format_rank(audio.path))
+        """The transcript's audio files, the best format first, each with its own time origin."""
+        linked = [(media, _linked_file(path, media)) for media in links]
+        origins = {file: media.origin_s for media, file in linked if file}
+        for media, file in linked:
+            for name in map(_file_name, media.paths):
+                for copy in self._nearest(path, _stem(name)):
+                    if not file or _beside(copy, file):
+                        origins.setdefault(copy, media.origin_s)
+        found = [Audio(*pair) for pair in origins.items()]
+        # Beside linked files that are offset, nothing says when an unlinked one begins.
+        namesakes = [
+            Audio(file, 0 if found else _origin_before_renaming(file, links))
+            for file in self._nearest(path, _stem(path.name))
+            if file not in origins and (not found or _beside(file, str(path)))
+        ]
+        if any(origins.values()):
+            return _best_first(found) + namesakes
+        return _best_first(found + namesakes)
 
     def _nearest(self, path: Path, stem: str) -> list[str]:
         """Audio of that name beside the transcript, or in a twin folder such as `../wav`.
@@ -107,14 +114,56 @@ class Transcripts:
         return beside or (twins if len({Path(file).parent for file in twins}) == 1 else [])
 
 
+def _parse(path: Path) -> Transcript:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise IsophoneError(f"{path.name} is over the limit of {MAX_BYTES // 2**20} MiB")
+        return elan.parse(path) if is_elan(path) else praat.parse(path)
+    except OSError as error:
+        raise IsophoneError(f"{path.name} cannot be opened ({error.strerror})") from error
+    except (LookupError, OverflowError, ValueError) as error:
+        cause = f"it lacks a {error}" if isinstance(error, KeyError) else error
+        remedy = "in ELAN" if is_elan(path) else "in Praat as a text file"
+        raise IsophoneError(
+            f"{path.name} cannot be parsed ({cause}); save it again {remedy}"
+        ) from error
+
+
 def _links(path: Path) -> list[Media]:
     with suppress(IsophoneError):  # reported when the transcript is read
-        return parse(path).media if is_elan(path) else []
+        return _parse(path).media if is_elan(path) else []
     return []
 
 
-def _stem(name: str) -> str:
-    return composed(name.replace("\\", "/").rpartition("/")[2].rpartition(".")[0]).lower()
+def _linked_file(path: Path, media: Media) -> str | None:
+    """The absolute link is usually from another computer, so look beside the transcript too."""
+    written = (*media.paths[:1], *map(_file_name, media.paths), *media.paths)
+    places = map(Locator(path.parent), written)
+    return next((place for place in places if is_audio(place) and Path(place).is_file()), None)
+
+
+def _origin_before_renaming(file: str, links: Sequence[Media]) -> float:
+    """The links are stale, so take the time origin of the one to a file of the same format."""
+    same = [media for media in links if _suffix(file) in map(_suffix, media.paths)]
+    return next((media.origin_s for media in same or links), 0)
+
+
+def _best_first(files: Iterable[Audio]) -> list[Audio]:
+    return sorted(files, key=lambda audio: format_rank(audio.path))
+
+
+def _file_name(path: str) -> str:
+    return path.replace("\\", "/").rpartition("/")[2]
+
+
+def _stem(path: str) -> str:
+    """What a recording's name has in common with those of its copies and its transcript."""
+    stem = composed(_file_name(path).rpartition(".")[0]).lower()
+    return stem.removesuffix(saymore.COPY_SUFFIX)
+
+
+def _suffix(file: str) -> str:
+    return "." + file.rpartition(".")[2].lower()
 
 
 def _beside(file: str, other: str) -> bool:
@@ -134,8 +183,14 @@ def _spoken(path: Path) -> list[Tier]:
 
     In Praat an empty interval is a gap. In ELAN it is speech that is not yet transcribed.
     """
-    tiers = parse(path).tiers
+    tiers = _parse(path).tiers
     return [tier._replace(intervals=speech_intervals(tier, is_elan(path))) for tier in tiers]
+
+
+def _ignored(tiers: Iterable[Tier]) -> set[Times]:
+    """The segments that SayMore's user set aside, which holds for their translations too."""
+    intervals = (interval for tier in tiers for interval in tier.intervals)
+    return {(start, end) for start, end, text in intervals if text in saymore.IGNORED_SEGMENT}
 
 
 def _named(tiers: Sequence[Tier], patterns: Sequence[str]) -> list[Tier]:
@@ -154,7 +209,7 @@ def _named(tiers: Sequence[Tier], patterns: Sequence[str]) -> list[Tier]:
 
 
 def _utterances(
-    path: Path, audio: Audio, tiers: Sequence[Tier], language: str | None
+    path: Path, audio: Audio, tiers: Sequence[Tier], language: str | None, ignored: set[Times]
 ) -> Iterator[Recording]:
     timeline = Timeline()
     # A tier's language is that of its text, which on a reference tier is often left as English.
@@ -165,6 +220,8 @@ def _utterances(
         for number, interval in enumerate(tier.intervals, 1):
             where = f"{path.name}, tier {tier.name!r}, utterance {number}"
             start_s, end_s, problem = _claim(timeline, interval, audio.origin_s, where)
+            if (interval.start_s, interval.end_s) in ignored:
+                problem = f"{where} is marked in SayMore as one to ignore"
             attributes = {"tier": tier.name, "text": interval.text}
             yield Recording(
                 audio.path,

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from isophone.ingest.corpora import saymore
 from isophone.ingest.corpora.annotated import Transcripts
 from isophone.ingest.corpora.archives import is_archive
 from isophone.ingest.corpora.files import corpus_name, files_under, is_audio, is_generic, listing
@@ -23,6 +24,7 @@ LOOSE = "lies outside the language folders; move it into one, or give --language
 # A folder with one of these may hold recordings even though it has no audio files.
 LISTS_AND_CONTAINERS = (
     *("wav.scp", "manifest.csv", "manifest.tsv", "manifest.xlsx", "manifest.json"),
+    *("supervisions.json", "cuts.json", "recordings.json", ".json.gz"),
     *(".jsonl", ".jsonl.gz", ".parquet", ".tar.gz", ".zip"),
 )
 
@@ -80,7 +82,8 @@ def _recordings(request: Request, recognise: Recognise) -> Iterator[Recording]:
     for folder, is_loose in plain:
         for recording in _own_recordings(folder, transcripts):
             if recording.path not in listed:
-                yield recording._replace(problem=LOOSE) if is_loose else recording
+                problem = saymore.not_original(recording.path) or (LOOSE if is_loose else None)
+                yield recording._replace(problem=problem) if problem else recording
 
 
 def _parts(request: Request, recognise: Recognise) -> Iterator[Corpus | PlainFolder]:
@@ -94,7 +97,7 @@ def _parts(request: Request, recognise: Recognise) -> Iterator[Corpus | PlainFol
             request.require_split()
         folders = list(filter(_holds_recordings, folders))
         # `wav` and `dev` are language codes too, but not when no folder beside them is one.
-        are_languages = not request.language and not all(is_generic(f.name) for f in folders)
+        are_languages = not request.language and not all(map(_names_no_language, folders))
         yield PlainFolder(request, are_languages)
         below = [
             replace(request, path=f, language=_label(f) if are_languages else request.language)
@@ -105,9 +108,13 @@ def _parts(request: Request, recognise: Recognise) -> Iterator[Corpus | PlainFol
         yield from [corpus] if corpus else _parts(child, recognise)
 
 
+def _names_no_language(folder: Path) -> bool:
+    return is_generic(folder.name) or saymore.is_own_folder(folder)
+
+
 def _label(folder: Path) -> str | None:
     """A `train` or `recordings` beside language folders may hold several languages."""
-    return None if len(folder.name) > 3 and is_generic(folder.name) else composed(folder.name)
+    return None if len(folder.name) > 3 and _names_no_language(folder) else composed(folder.name)
 
 
 def _own_recordings(request: Request, transcripts: Transcripts) -> Iterator[Recording]:
