@@ -4,7 +4,9 @@ import posixpath
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple
 
@@ -19,9 +21,13 @@ from isophone.ingest.tables import Row
 LICENCE = "CC0-1.0"
 CITATION = "Ardila et al. 2020. Common Voice: A Massively-Multilingual Speech Corpus. LREC."
 
-DEFAULT_SPLITS = ("test", "validated")
+# Without --split, a locale is read from the first of these that has enough clips, or else from
+# the largest. A small locale's `test` may have two clips, where `validated` has hundreds.
+DEFAULT_SPLITS = ("test", "validated", "dev", "train")
+ENOUGH_CLIPS = 25  # no recipe asks for more than 20, and a few may be rejected
+UNVALIDATED = "other"  # the last resort: nobody has checked these clips yet
 # A locale's other tables list sentences, durations or complaints, and are never opened.
-SPLITS = (*DEFAULT_SPLITS, "train", "dev", "other", "invalidated")
+SPLITS = (*DEFAULT_SPLITS, UNVALIDATED, "invalidated")
 SPONTANEOUS_TABLE = re.compile(r"ss-corpus-(.+)\.tsv")
 RELEASE = re.compile(r"(cv|sps)-corpus-.*?\d{4}-\d\d-\d\d|(cv-corpus|common.?voice).*", re.I)
 MEMBER = re.compile(r"(.*/)?(clips/common_voice_.*|audios/spontaneous-speech-.*|validated\.tsv)")
@@ -97,7 +103,7 @@ def _all_recordings(parts: Sequence[Path], split: str | None) -> Iterator[Record
 
 def _packed_locales(archive: Path, split: str | None, scratch: Path) -> list[Locale]:
     """Copy out the tables that may be needed, and no audio."""
-    wanted = _table_names(split)
+    wanted = [f"{name}.tsv" for name in ([split] if split else (*DEFAULT_SPLITS, UNVALIDATED))]
     tables: dict[str, dict[str, Path]] = defaultdict(dict)
     for number, member in enumerate(archives.members(archive)):
         folder, name = posixpath.split(member.name)
@@ -108,7 +114,11 @@ def _packed_locales(archive: Path, split: str | None, scratch: Path) -> list[Loc
         member.copy_to(table)
         # Mozilla names an archive after its one locale, so the rest need not be decompressed.
         has_one_locale = archive.name.endswith(f"-{posixpath.basename(folder)}.tar.gz")
-        if has_one_locale and name == wanted[0] and any(tab_rows(table)):
+        if (
+            has_one_locale
+            and name == wanted[0]
+            and (split or _count(tab_rows(table)) == ENOUGH_CLIPS)
+        ):
             break
     return [Locale(PurePosixPath(folder), found, archive) for folder, found in tables.items()]
 
@@ -116,30 +126,44 @@ def _packed_locales(archive: Path, split: str | None, scratch: Path) -> list[Loc
 def _recordings(locale: Locale, split: str | None) -> Iterator[Recording]:
     spontaneous = next(filter(None, map(SPONTANEOUS_TABLE.fullmatch, locale.tables)), None)
     if spontaneous:
-        table, label = spontaneous[0], spontaneous[1]
-        rows = _spontaneous_rows(locale.tables[table], split)
+        label, last_resort = spontaneous[1], "all"
+        rows_of = partial(_spontaneous_rows, locale.tables[spontaneous[0]])
     else:
         # The earliest archives have no folder, and are named after their locale.
         label = locale.folder.name or Path(locale.archive or "").name.split(".")[0]
-        names = [name for name in _table_names(split) if name in locale.tables]
-        table = next((name for name in names if any(tab_rows(locale.tables[name]))), "")
-        rows = tab_rows(locale.tables[table]) if table else None
-    if rows is None:
-        notify(f"{label} has no {split or 'test or validated'} clips, and is left out")
+        rows_of, last_resort = partial(_scripted_rows, locale), UNVALIDATED
+    chosen = split or _default_split(rows_of) or last_resort
+    if not any(rows_of(chosen)):
+        notify(f"{label} has no {split or 'usable'} clips, and is left out")
         return
-    yield from (_recording(locale, table, row, label) for row in rows)
+    if not split and chosen != DEFAULT_SPLITS[0]:
+        notify(f"{label} has under {ENOUGH_CLIPS} test clips, so it is read as --split {chosen}")
+    table = spontaneous[0] if spontaneous else f"{chosen}.tsv"
+    yield from (_recording(locale, table, row, label) for row in rows_of(chosen))
 
 
-def _table_names(split: str | None) -> list[str]:
-    return [f"{name}.tsv" for name in ([split] if split else DEFAULT_SPLITS)]
+def _default_split(rows_of: Callable[[str], Iterator[Row]]) -> str | None:
+    counts = {}
+    for split in DEFAULT_SPLITS:
+        counts[split] = _count(rows_of(split))
+        if counts[split] == ENOUGH_CLIPS:
+            break
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 
-def _spontaneous_rows(table: Path, split: str | None) -> Iterator[Row] | None:
-    for name in [split] if split else [*DEFAULT_SPLITS, "all"]:
-        if any(_in_split(row, name) for row in tab_rows(table)):
-            # A ragged row's split is unknown, so it is reported whichever was asked for.
-            return (row for row in tab_rows(table) if row.problem or _in_split(row, name))
-    return None
+def _count(rows: Iterable[Row]) -> int:
+    """Counting stops at enough, since a table may have millions of rows."""
+    return len(list(islice(rows, ENOUGH_CLIPS)))
+
+
+def _scripted_rows(locale: Locale, split: str) -> Iterator[Row]:
+    if table := locale.tables.get(f"{split}.tsv"):
+        yield from tab_rows(table)
+
+
+def _spontaneous_rows(table: Path, split: str) -> Iterator[Row]:
+    # A ragged row's split is unknown, so it is reported whichever was asked for.
+    return (row for row in tab_rows(table) if row.problem or _in_split(row, split))
 
 
 def _in_split(row: Row, split: str) -> bool:

@@ -36,16 +36,35 @@ def test_only_one_clip_table_is_read_and_ragged_rows_are_named(tmp_path):
         validated=table("nan", 1, 2, 3),
         reported=b'sentence\treason\n"broken\nover\tmany\tlines\xff\n',
     )
-    kept, ragged = rows(write(tmp_path, files))
+    kept, ragged = rows(write(tmp_path, files), split="test")
     assert (kept.label, kept.problem) == ("nan", None)
     assert ragged.problem.startswith("test.tsv, line 3 has 6 cells")
 
 
-def test_each_locale_falls_back_to_validated_and_all_share_a_name(tmp_path):
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize(
+    ("sizes", "count"),
+    [
+        ({"test": 25, "validated": 90}, 25),
+        ({"test": 24, "validated": 90}, 90),
+        ({"test": 2, "validated": 12, "other": 90}, 12),
+        ({"test": 0, "validated": 3}, 3),
+        ({"test": 2, "dev": 3, "train": 40}, 40),
+        ({"test": 0, "validated": 0, "other": 30, "invalidated": 50}, 30),
+    ],
+)
+def test_a_small_locale_is_read_from_a_larger_split(tmp_path, capsys, packed, sizes, count):
+    files = locale_files("fi", **{name: table("fi", *range(n)) for name, n in sizes.items()})
+    path = pack(tmp_path / f"{RELEASE}-fi.tar.gz", files) if packed else write(tmp_path, files)
+    assert len(rows(path)) == count
+    assert ("read as --split" in capsys.readouterr().err) == (count != sizes["test"])
+
+
+def test_a_split_holds_for_each_locale_and_all_share_a_name(tmp_path):
     write(tmp_path, locale_files("fi", test=table("fi", 1), validated=table("fi", 1, 2)))
     write(tmp_path, locale_files("et", test=HEADER, validated=table("et", 1, 2, 3)))
-    assert Counter(row.label for row in rows(tmp_path)) == {"fi": 1, "et": 3}
-    assert len(rows(tmp_path, split="validated")) == 5
+    assert Counter(row.label for row in rows(tmp_path)) == {"fi": 2, "et": 3}
+    assert Counter(row.label for row in rows(tmp_path, split="test")) == {"fi": 1}
     paths = [tmp_path, tmp_path / RELEASE / "fi", tmp_path / RELEASE / "et/validated.tsv"]
     assert {(c.name, c.licence) for c in map(read_corpus, paths)} == {(RELEASE, "CC0-1.0")}
 
@@ -60,7 +79,7 @@ def test_recordings_beside_a_locale_are_not_lost(tmp_path):
 def test_an_archive_is_listed_and_only_wanted_clips_come_out(tmp_path, name):
     files = locale_files("fi", validated=table("fi", 1, 2, 3), test=table("fi", 2, 3, 4))
     archive = pack(tmp_path / name, files)
-    corpus = read_corpus(archive)
+    corpus = read_corpus(archive, split="test")
     found = list(corpus.recordings)
     assert (corpus.name, {row.path for row in found}) == (RELEASE, {str(archive)})
     unpacked = unpack(str(archive), [row.member for row in found[1:]], tmp_path / "scratch")
@@ -96,7 +115,9 @@ def spontaneous_files(*splits):
 @pytest.mark.parametrize(
     ("splits", "asked", "count"),
     [
-        (["test", "train", "unassigned"], None, 1),
+        (["test"] * 25 + ["train", "unassigned"], None, 25),
+        (["test", "train", "unassigned"], None, 2),
+        (["test", "train", "unassigned"], "test", 1),
         (["dev", "train", "unassigned"], None, 2),
         (["unassigned", ""], None, 2),
         (["test", "train", "unassigned"], "all", 3),
@@ -113,7 +134,7 @@ def test_spontaneous_speech(tmp_path, splits, asked, count):
 
 @pytest.mark.parametrize(
     ("release", "counts"),
-    [("common_voice_6.1", {"sv-SE": 6, "tr": 6, "zh-HK": 6}), ("common_voice_recent", {"tw": 4})],
+    [("common_voice_6.1", {"sv-SE": 6, "tr": 6, "zh-HK": 6}), ("common_voice_recent", {"tw": 8})],
 )
 def test_real_releases_give_the_same_audio_packed_and_unpacked(data, tmp_path, release, counts):
     found = rows(data / "layouts" / release)
