@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from isophone.ingest.corpora.files import Locator, corpus_name
@@ -10,9 +11,10 @@ from isophone.ingest.corpora.labels import gender_of, known, span_of
 from isophone.ingest.corpora.listings import Lookup
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
-from isophone.ingest.tables import text_lines
+from isophone.ingest.text_files import text_lines
 
-LOOKUPS = ("wav.scp", "utt2spk", "utt2lang", "spk2gender", "text")
+LOOKUPS = ("wav.scp", "utt2spk", "utt2lang", "spk2gender", "text", "reco2file_and_channel")
+SIDES = {"A": 0, "B": 1}  # of a telephone call
 
 
 def read(request: Request) -> Corpus | None:
@@ -32,12 +34,12 @@ def _entries(file: Path) -> Iterator[tuple[int, str, str]]:
 
 def _recordings(folder: Path, language: str | None) -> Iterator[Recording]:
     with ExitStack() as stack:
-        audio, speakers, languages, genders, texts = (
+        audio, speakers, languages, genders, texts, sides = (
             stack.enter_context(closing(Lookup(entry[1:] for entry in _entries(folder / name))))
             for name in LOOKUPS
         )
         has_languages = (folder / "utt2lang").is_file()
-        for utterance, where, recording in _utterances(folder, audio):
+        for utterance, where, recording in _utterances(folder, audio, sides):
             speaker = speakers.get(utterance)
             label = known(languages.get(utterance)) or language
             problem = recording.problem
@@ -53,23 +55,50 @@ def _recordings(folder: Path, language: str | None) -> Iterator[Recording]:
             )
 
 
-def _utterances(folder: Path, audio: Lookup) -> Iterator[tuple[str, str, Recording]]:
+def _utterances(folder: Path, audio: Lookup, sides: Lookup) -> Iterator[tuple[str, str, Recording]]:
     """Each utterance's id, the line that lists it, and where its audio is."""
     locate = Locator.for_recipe(folder)
+    is_mono = lru_cache(maxsize=64)(_is_mono)
     table = folder / "segments" if (folder / "segments").is_file() else folder / "wav.scp"
     for number, utterance, rest in _entries(table):
         where = f"{table.name}, line {number}"
-        source: str | None = rest
-        start_s = end_s = problem = None
-        if table.name == "segments" and len(fields := rest.split()) in (3, 4):
-            source = audio.get(fields[0])
-            end = "" if re.fullmatch(r"-1(\.0*)?", fields[2]) else fields[2]
-            start_s, end_s, problem = span_of(where, fields[1], end)
-        elif table.name == "segments":
-            problem = f"{where}: expected an utterance, a recording, a start and an end"
-        problem = problem or _source_problem(source, where)
-        path = str(table) if problem else locate(source or "")
-        yield utterance, where, Recording(path, None, None, None, start_s, end_s, problem=problem)
+        if table.name == "segments":
+            name, recording = _segment(rest, where)
+            source = audio.get(name)
+        else:
+            name, recording, source = utterance, Recording("", None), rest
+        if problem := recording.problem or _source_problem(source, where):
+            yield utterance, where, recording._replace(path=str(table), problem=problem)
+            continue
+        path, stated = locate(source or ""), recording.channel
+        channel = SIDES.get((sides.get(name) or " ")[-1]) if stated is None else stated
+        # Each side of a call often has a file of its own. Only the file's header tells.
+        if channel is not None and not stated and is_mono(path):
+            channel = None
+        yield utterance, where, recording._replace(path=path, channel=channel)
+
+
+def _segment(line: str, where: str) -> tuple[str, Recording]:
+    """The recording's id, and the part of it. After the times there may be a channel."""
+    found = re.fullmatch(r"(\S+)\s+(\S+)\s+(\S+)(?:\s+(\d{1,3}))?", line)
+    if not found:
+        problem = f"{where}: expected an utterance, a recording, a start and an end"
+        return "", Recording("", None, problem=problem)
+    name, start, end, stated = found.groups()
+    start_s, end_s, problem = span_of(where, start, "" if re.fullmatch(r"-1(\.0*)?", end) else end)
+    channel = int(stated) if stated else None
+    return name, Recording("", None, start_s=start_s, end_s=end_s, problem=problem, channel=channel)
+
+
+def _is_mono(path: str) -> bool:
+    """A file that does not open is reported when it is decoded."""
+    from av import FFmpegError  # most corpora are listed without FFmpeg
+
+    from isophone.ingest.opening import opened
+
+    with suppress(FFmpegError, OSError), opened(path) as file:
+        return all(track.layout.nb_channels == 1 for track in file.streams.audio)
+    return False
 
 
 def _source_problem(source: str | None, where: str) -> str | None:

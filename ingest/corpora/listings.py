@@ -38,7 +38,7 @@ def tab_rows(path: Path, columns: Sequence[str] = ()) -> Iterator[Row]:
 
 def json_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each line's number and object. A line that is not an object gives an empty one."""
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in enumerate(json_lines(path), 1):
         if line.isspace():
             continue
         try:
@@ -54,7 +54,7 @@ def first_object(path: Path) -> dict[str, Any]:
     return next(json_rows(path), (0, {}))[1]
 
 
-def _lines(path: Path) -> Iterator[str]:
+def json_lines(path: Path) -> Iterator[str]:
     if path.suffix.lower() != ".gz":
         yield from text_lines(path)
         return

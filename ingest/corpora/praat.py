@@ -6,7 +6,8 @@ import struct
 from pathlib import Path
 
 from isophone.ingest.corpora.transcripts import Interval, Tier, Transcript, speaker_in
-from isophone.ingest.tables import composed, text_lines
+from isophone.ingest.tables import composed
+from isophone.ingest.text_files import text_lines
 
 BINARY_MARK = b"ooBinaryFile"
 # A value is quoted text, a <flag> or a number that stands alone. The rest is commentary, such as
