@@ -105,9 +105,12 @@ def run_isophone(job: Job, precision: str) -> Result:
 def time_ingest(job: Job, db: Path, name: str, rows: Rows) -> tuple[float, float]:
     """Seconds without loading the model or trying its precision, and the seconds of that trial."""
     from isophone.ingest.embedding import LocalEmbedder
-    from isophone.ingest.encoders.precision import TriedEncoder
+    from isophone.ingest.encoders.precision import PrecisionCheckedEncoder
 
-    with clocked(LocalEmbedder, "load") as loads, clocked(TriedEncoder, "_settle") as trials:
+    with (
+        clocked(LocalEmbedder, "load") as loads,
+        clocked(PrecisionCheckedEncoder, "_run_trial") as trials,
+    ):
         seconds, _ = timed(ingest, job, db, name, rows)
     return seconds - sum(loads) - sum(trials), sum(trials)
 

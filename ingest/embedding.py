@@ -21,7 +21,7 @@ from isophone.ingest.progress import notify
 from isophone.ingest.spans import Clip
 
 if TYPE_CHECKING:
-    from isophone.ingest.encoders.precision import TriedEncoder
+    from isophone.ingest.encoders.precision import PrecisionCheckedEncoder
 
 CPU_BATCH_S = 300.0
 GPU_BATCH_S = 900.0
@@ -70,11 +70,11 @@ def open_embedder(
 class LocalEmbedder:
     """A thread for each batch in flight, so that one is decoded while others are embedded."""
 
-    def __init__(self, encoder: "TriedEncoder", decoding_processes: int = 0) -> None:
+    def __init__(self, encoder: "PrecisionCheckedEncoder", decoding_processes: int = 0) -> None:
         self.encoder = encoder
         self.info = encoder.info
         self.batch_seconds = CPU_BATCH_S if encoder.hardware.device.type == "cpu" else GPU_BATCH_S
-        self.in_flight = 2 + (decoding_processes or encoder.lanes // 2)
+        self.in_flight = 2 + (decoding_processes or encoder.parallel_packs // 2)
         self._decoders = (
             loky.ProcessPoolExecutor(decoding_processes) if decoding_processes else None
         )
@@ -84,10 +84,10 @@ class LocalEmbedder:
     def load(cls, source: Source, device: str, threads: int | None = None) -> "LocalEmbedder":
         # Decoding processes import this module, and are spared torch.
         from isophone.ingest.encoders.hardware import choose_hardware
-        from isophone.ingest.encoders.precision import TriedEncoder
+        from isophone.ingest.encoders.precision import PrecisionCheckedEncoder
 
         hardware = choose_hardware(device, threads)
-        encoder = TriedEncoder(source, hardware)
+        encoder = PrecisionCheckedEncoder(source, hardware)
         # A GPU outruns what threads can decode under one interpreter lock. A daemon, such as a
         # default Dask worker, may start no processes.
         if hardware.device.type == "cpu" or multiprocessing.current_process().daemon:

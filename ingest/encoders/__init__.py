@@ -11,12 +11,13 @@ if TYPE_CHECKING:
 
 __all__ = ["CATALOGUE", "DEFAULT_ENCODER", "encoder_name", "load_encoder"]
 
-# Every pack has a new shape. oneDNN, and PyTorch again in each thread, would keep the kernels of
-# the last 1,024 shapes, at over half a megabyte each. They read these limits on first use.
+# oneDNN compiles a kernel for each shape of matrix, and every batch has a new shape. By default it,
+# and PyTorch again in each thread, would keep the last 1,024, at over half a megabyte each. They
+# read these limits on first use.
 os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "128")
 os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
-# The allocator hands each pack's matrices back to Linux, and faulting them in again 4 kB at a time
-# takes up to a tenth of the run. PyTorch warns if it is asked for huge pages and there are none.
+# Each batch's memory is given back to Linux and then asked for again, which takes up to a tenth of
+# the run in pages of 4 kB. So use huge pages, where they exist: elsewhere PyTorch would warn.
 if Path("/sys/kernel/mm/transparent_hugepage").is_dir():
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
@@ -25,7 +26,7 @@ def load_encoder(spec: str, device: str = "auto") -> "Encoder":
     """Load an encoder onto `auto`, `cpu`, `cuda`, `cuda:N` or `mps`."""
     source = locate(spec)
 
+    from isophone.ingest.encoders.checkpoint import load
     from isophone.ingest.encoders.hardware import choose_hardware
-    from isophone.ingest.encoders.loading import load
 
     return load(source, choose_hardware(device))

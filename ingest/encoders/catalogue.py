@@ -83,6 +83,26 @@ CATALOGUE = (
     *map(_mms, (126, 256, 512, 1024, 2048, 4017)),
 )
 
+# The hub commit that is downloaded, so that a name means the same weights for everyone. The two
+# TalTechNLP repositories are missing because their commits could not be verified.
+REVISIONS = {
+    "whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "whisper-medium": "abdf7c39ab9d0397620ccaea8974cc764cd0953e",
+    "whisper-large": "4ef9b41f0d4fe232daafdb5f76bb1dd8b23e01d7",
+    "whisper-large-v2": "ae4642769ce2ad8fc292556ccea8e901f1530655",
+    "whisper-large-v3": "06f233fe06e710322aca913c1bc4249a0d71fce1",
+    "whisper-large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
+    "ecapa": "0253049ae131d6a4be1c4f0d8b0ff483a0f8c8e9",
+    "mms-lid-126": "53da6e311f3ce48f324fe335924216187e3109a4",
+    "mms-lid-256": "edc73fd00996e671dfc59d16436a29b12b10588a",
+    "mms-lid-512": "e537f7f8d3d7f1058a14d4f73dbffc69ec52fc8e",
+    "mms-lid-1024": "6216408c37833201358b509224b019312577dd70",
+    "mms-lid-2048": "44f27d589b0c9351ccf3e900fbf0c6aaca06e24c",
+    "mms-lid-4017": "6adb04d61a52e5989b0e65f0d59d4755d81a94e3",
+}
+
 
 @dataclass(frozen=True)
 class Source:
@@ -93,13 +113,15 @@ class Source:
     hub_id: str | None = None
     licence: str | None = None
     citation: str | None = None
+    revision: str | None = None  # None is the hub's latest
 
 
 def locate(spec: str) -> Source:
     """Resolve a name, hub id or folder. Names win, so a stray folder cannot replace the default."""
     for entry in CATALOGUE:
         if spec.lower() in (entry.name, entry.hub_id.lower()):
-            return Source(entry.name, None, entry.hub_id, entry.licence, entry.citation)
+            revision = REVISIONS.get(entry.name)
+            return Source(entry.name, None, entry.hub_id, entry.licence, entry.citation, revision)
     folder = Path(spec).expanduser()
     if spec and folder.is_dir():
         return Source(folder.resolve().name, folder.resolve())

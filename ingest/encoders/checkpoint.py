@@ -1,9 +1,10 @@
-"""A checkpoint's files, read as data: JSON, text and tensors. Nothing in them is ever run."""
+"""Loading an encoder from a checkpoint, whose files are read as data and never run."""
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,52 @@ from huggingface_hub.errors import RemoteEntryNotFoundError
 from safetensors.torch import load_file
 
 from isophone.ingest.encoders.catalogue import Source
+from isophone.ingest.encoders.hardware import Hardware, is_out_of_memory, too_little_memory
 from isophone.ingest.encoders.interface import EncoderInfo, Floats
+from isophone.ingest.encoders.packed import PackedEncoder
 from isophone.ingest.errors import IsophoneError
+from isophone.ingest.progress import notify
 
 Tensors = dict[str, torch.Tensor]
+
+# By the `model_type` in config.json, or else by a SpeechBrain checkpoint's file of weights.
+KINDS = {
+    "whisper": ("whisper", "Whisper"),
+    "wav2vec2": ("wav2vec2", "Wav2Vec2Classifier"),
+    "embedding_model.ckpt": ("ecapa", "Ecapa"),
+    "wav2vec2.ckpt": ("xls_r", "XlsR"),
+}
+
+
+def load(source: Source, hardware: Hardware) -> PackedEncoder:
+    """Only the library for the checkpoint's kind of model is imported."""
+    checkpoint = Checkpoint(source)
+    module, name = KINDS[_kind(checkpoint)]
+    try:
+        encoder = getattr(import_module(f"{__package__}.{module}"), name)
+    except OSError as error:  # SpeechBrain imports torchaudio, which links to one build of torch
+        raise IsophoneError(
+            f"{source.name} needs libraries that did not load ({error}). "
+            "Install matching builds of torch and torchaudio."
+        ) from error
+    try:
+        return encoder(checkpoint, hardware)
+    except (MemoryError, RuntimeError) as error:
+        if is_out_of_memory(error):
+            raise too_little_memory(hardware, source.name) from error
+        raise
+
+
+def _kind(checkpoint: "Checkpoint") -> str:
+    config = checkpoint.json("config.json")
+    kind = str(config.get("model_type"))
+    # An XLS-R folder may hold its backbone's configuration, which is no classifier's.
+    classifies = "Wav2Vec2ForSequenceClassification" in (config.get("architectures") or ())
+    if kind in KINDS and (kind != "wav2vec2" or classifies):
+        return kind
+    if weights := checkpoint.find(*(name for name in KINDS if name.endswith(".ckpt"))):
+        return weights.name
+    raise checkpoint.refusal("it is not a Whisper, ECAPA, XLS-R or wav2vec2 language classifier")
 
 
 class Checkpoint:
@@ -24,12 +67,24 @@ class Checkpoint:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self._revision: str | None = None
+        self._revision = source.revision
+        self._has_found_a_file = False  # after which the revision may not change
 
     def find(self, *names: str) -> Path | None:
         """One of these alternatives, preferring a file that is already on this machine."""
         if folder := self.source.folder:
             return next((folder / name for name in names if (folder / name).is_file()), None)
+        try:
+            file = self._from_hub(names)
+        except IsophoneError:
+            if self._has_found_a_file or (file := self._from_another_revision(names)) is None:
+                raise
+        if file is None:
+            return None
+        self._revision, self._has_found_a_file = Path(file).parent.name, True
+        return Path(file)
+
+    def _from_hub(self, names: Sequence[str]) -> str | None:
         repository = str(self.source.hub_id)
         cached = [try_to_load_from_cache(repository, n, revision=self._revision) for n in names]
         file = next((path for path in cached if isinstance(path, str)), None)
@@ -37,10 +92,18 @@ class Checkpoint:
         for name, known in zip(names, cached, strict=True):
             if file is None and known is None:
                 file = self._download(repository, name)
-        if file is None:
-            return None
-        self._revision = self._revision or Path(file).parent.name
-        return Path(file)
+        return file
+
+    def _from_another_revision(self, names: Sequence[str]) -> str | None:
+        """Offline, an earlier download will do. Its fingerprint shows if its weights differ."""
+        cached = (try_to_load_from_cache(str(self.source.hub_id), name) for name in names)
+        file = next((path for path in cached if isinstance(path, str)), None)
+        if file and (revision := Path(file).parent.name) != self._revision:
+            notify(
+                f"Could not download revision {self._revision} of {self.source.hub_id}. "
+                f"Using revision {revision}, which is on this machine."
+            )
+        return file
 
     def _download(self, repository: str, name: str) -> str | None:
         try:
@@ -122,6 +185,8 @@ class Checkpoint:
         try:
             yield
         except Exception as error:
+            if is_out_of_memory(error):
+                raise
             raise self.refusal(f"{name} {fault}") from error
 
     def refusal(self, reason: str) -> IsophoneError:

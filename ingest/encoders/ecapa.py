@@ -12,7 +12,7 @@ from isophone.ingest.encoders.checkpoint import Checkpoint, fingerprint
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.layers import FFT, Packing, mel_levels, use_dense
 from isophone.ingest.encoders.packed import PackedEncoder
-from isophone.ingest.encoders.voxlingua import AttentivePooling, read_labels, softmax_head
+from isophone.ingest.encoders.speechbrain_parts import AttentivePooling, read_labels, softmax_head
 
 MELS = 60
 WIDTH = 256
@@ -24,7 +24,7 @@ COSINE_SCALE = 30
 
 
 class Ecapa(PackedEncoder):
-    least_trial_cosine = 0.9997  # rounding moves all of its clips about equally
+    least_trial_cosine = 0.9997  # lower, as its worst clip is little worse than a typical one
 
     def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
         super().__init__(hardware)
@@ -92,8 +92,11 @@ def _tdnn(unit: nn.Module, frames: Tensor, around: Tensor | None = None) -> Tens
     """`around` holds the row numbers in each frame's window, if that is wider than the frame."""
     if around is not None:
         frames = functional.embedding(around, frames).flatten(1)
-    frames = unit.conv.conv(frames, then="relu")  # rebound, to free the input before the norm
-    return unit.norm.norm(frames)
+    frames = unit.conv.conv(frames, then="relu")  # the same name, so the input is freed
+    # The batch norm is in float32. Only CPUs and CUDA let its input be in another precision.
+    if frames.device.type in ("cpu", "cuda"):
+        return unit.norm.norm(frames)
+    return unit.norm.norm(frames.float()).to(frames.dtype)
 
 
 def _se_res2net(block: nn.Module, frames: Tensor, around: Tensor, packing: Packing) -> Tensor:

@@ -8,6 +8,16 @@ import torch
 
 from isophone.ingest.errors import IsophoneError
 
+# Only CUDA's allocator raises a class of its own. The rest raise a RuntimeError with these words.
+OUT_OF_MEMORY = re.compile(
+    "out of memory"  # the CUDA driver, and Apple GPUs
+    "|invalid buffer size"  # one tensor is more than an Apple GPU allows
+    "|can't allocate memory|not enough memory"  # the CPU's allocator; the second is Windows's
+    "|could not allocate memory|cannot allocate memory|bad.alloc"  # C++ and the operating system
+    "|alloc(ation)?_failed",  # cuBLAS, cuFFT and cuDNN
+    re.IGNORECASE,
+)
+
 
 class Hardware(NamedTuple):
     device: torch.device
@@ -47,17 +57,19 @@ def _fastest_dtype(device: torch.device) -> torch.dtype:
 
 
 def _cpu_has_bfloat16() -> bool:
-    # oneDNN's own test also passes where it would emulate bfloat16, which is slower than float32.
-    return bool(
-        torch.cpu._is_avx512_bf16_supported()
-        and torch.backends.mkldnn.is_available()
-        and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    )
+    """In its instructions: emulated bfloat16 is slower than float32."""
+    if not torch.backends.mkldnn.is_available():
+        return False
+    if hasattr(torch.cpu, "get_capabilities"):
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    # Older versions of PyTorch have only a private test.
+    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)())
 
 
-def is_out_of_memory(error: RuntimeError) -> bool:
-    """By its message, since MPS, cuBLAS, cuFFT and the CPU allocator have no class for it."""
-    return bool(re.search("out of memory|ALLOC_FAILED|can't allocate memory", str(error)))
+def is_out_of_memory(error: Exception) -> bool:
+    if isinstance(error, MemoryError | torch.OutOfMemoryError):
+        return True
+    return isinstance(error, RuntimeError) and bool(OUT_OF_MEMORY.search(str(error)))
 
 
 def too_little_memory(hardware: Hardware, encoder: str) -> IsophoneError:

@@ -2,6 +2,8 @@
 
 import platform
 from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import product
 from typing import Literal
 
 import torch
@@ -23,10 +25,10 @@ class Dense(nn.Module):
         matrix = weight.transpose(1, 2).flatten(1) if weight.ndim == 3 else weight
         self.weight = matrix.detach().to(hardware.device, self.dtype).contiguous()
         bias_dtype = self.dtype
-        if hardware.device.type == "cpu" and _has_onednn():
+        if hardware.device.type == "cpu" and _onednn_works(self.dtype):
             # These are the kernels that torch.compile picks. They lay the weights out once, and
             # on AMD processors they multiply float32 twice as fast as `linear` does.
-            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, 1024)
+            self.weight = _onednn_weight(self.weight)
             # They also take an unrounded bias, whose error would be the same in every frame.
             bias_dtype = torch.float32
         self.bias = None if bias is None else bias.detach().to(hardware.device, bias_dtype)
@@ -34,15 +36,40 @@ class Dense(nn.Module):
     def forward(self, rows: Tensor, then: Literal["gelu", "relu"] | None = None) -> Tensor:
         rows = rows.to(self.dtype)
         if self.weight.is_mkldnn:
-            return torch.ops.mkldnn._linear_pointwise(
-                rows, self.weight, self.bias, then or "none", [], "none"
-            )
+            return _onednn_linear(rows, self.weight, self.bias, then)
         rows = functional.linear(rows, self.weight, self.bias)
         return getattr(functional, then)(rows) if then else rows
 
 
-def _has_onednn() -> bool:
-    return torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+def _onednn_weight(matrix: Tensor) -> Tensor:
+    return torch.ops.mkldnn._reorder_linear_weight(matrix, 1024)
+
+
+def _onednn_linear(rows: Tensor, weight: Tensor, bias: Tensor | None, then: str | None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, then or "none", [], "none")
+
+
+@cache
+def _onednn_works(dtype: torch.dtype) -> bool:
+    """The two kernels are private, so any release of PyTorch may drop or change them.
+
+    They are used only if they give what the public `linear` gives, in every way that we call them.
+    """
+    if not torch.backends.mkldnn.is_available() or platform.machine() not in ("x86_64", "AMD64"):
+        return False
+    # Small whole numbers, whose products are exact in any precision.
+    rows, matrix = (torch.arange(12.0).reshape(3, 4) % n - 2 for n in (5, 7))
+    try:
+        weight = _onednn_weight(matrix.to(dtype))
+        for bias, then in product((None, torch.tensor([1.0, -2, 3])), (None, "gelu", "relu")):
+            expected = functional.linear(rows, matrix, bias)
+            expected = getattr(functional, then)(expected) if then else expected
+            found = _onednn_linear(rows.to(dtype), weight, bias, then)
+            if not torch.allclose(found, expected.to(dtype), atol=1e-4, rtol=1e-2):
+                return False
+    except Exception:  # whatever a changed kernel raises
+        return False
+    return bool(weight.is_mkldnn)
 
 
 def use_dense(module: nn.Module, hardware: Hardware) -> None:

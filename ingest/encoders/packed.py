@@ -1,4 +1,7 @@
-"""What every encoder shares: clips laid end to end, so that no padding is ever computed on."""
+"""What every encoder shares: running clips in packs.
+
+A pack is a batch whose clips are laid end to end, so that no time is spent on padding.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -17,26 +20,27 @@ from isophone.ingest.encoders.interface import Embedded, EncoderInfo, Floats
 RATE = 16_000
 CPU_PACK_S = 30  # larger packs are no faster, as their activations leave the cache
 GPU_PACK_S = 600
-MAX_LANES = 8  # packs in hand at once, which bounds memory on a machine with many cores
+MAX_PARALLEL_PACKS = 8  # this bounds memory on a machine with many cores
 
 T = TypeVar("T")
 
 
 class PackedEncoder(ABC):
     info: EncoderInfo
-    # What a few clips must keep in half precision, for every clip of a corpus to keep 0.999. A
-    # transformer's worst clip in thousands is about ten times as far off as its worst in eight.
+    # The cosine to float32 that the precision trial asks of its few clips. Every clip of a corpus
+    # should keep 0.999, and a transformer's worst in thousands is ten times as far off as its
+    # worst in eight.
     least_trial_cosine = 0.9999
 
     def __init__(self, hardware: Hardware) -> None:
         self.hardware = hardware
         on_cpu = hardware.device.type == "cpu"
         self.pack_samples = RATE * (CPU_PACK_S if on_cpu else GPU_PACK_S)
-        # Cores that each take a pack never wait for one another, as they do within one product.
-        threads_each = math.ceil(hardware.threads / MAX_LANES)
-        self.lanes = hardware.threads // threads_each if on_cpu else 1
+        # A pack for each core is faster than one shared pack, where cores wait for each other.
+        threads_each = math.ceil(hardware.threads / MAX_PARALLEL_PACKS)
+        self.parallel_packs = hardware.threads // threads_each if on_cpu else 1
         self._pool = ThreadPoolExecutor(
-            self.lanes, "encoder", _start_lane, (hardware.device, threads_each)
+            self.parallel_packs, "encoder", _start_thread, (hardware.device, threads_each)
         )
         self._closed = False
 
@@ -55,11 +59,11 @@ class PackedEncoder(ABC):
         return Embedded(dict(zip(self.info.vector_names, vectors, strict=True)), probabilities)
 
     def close(self) -> None:
-        """Abandon any work in hand. Callers of `embed` get a CancelledError."""
+        """Stop any work in progress. Callers of `embed` get a CancelledError."""
         self._closed = True
         self._pool.shutdown(cancel_futures=True)
 
-    def while_open(self, layers: Iterable[T]) -> Iterator[T]:
+    def until_closed(self, layers: Iterable[T]) -> Iterator[T]:
         """Lets Ctrl-C stop a large model between layers, and not only between packs."""
         for layer in layers:
             if self._closed:
@@ -70,11 +74,11 @@ class PackedEncoder(ABC):
         packs: list[list[Floats]] = []
         room = 0
         for wave in waves:
-            if _cost(wave) > room:
+            if _room_needed(wave) > room:
                 packs.append([])
                 room = self.pack_samples
             packs[-1].append(wave)
-            room -= _cost(wave)
+            room -= _room_needed(wave)
         return packs
 
     def _send(self, waves: Sequence[Floats]) -> Sequence[Tensor]:
@@ -87,12 +91,12 @@ class PackedEncoder(ABC):
 
     @torch.inference_mode()
     def _embed_pack(self, waves: Sequence[Floats]) -> list[list[Floats]]:
-        samples = sum(map(_cost, waves))
+        samples = sum(map(_room_needed, waves))
         if samples <= self.pack_samples or len(waves) == 1:
             try:
                 *vectors, logits = self.forward(self._send(waves))
                 return [[rows.float().cpu().numpy() for rows in (*vectors, logits.softmax(1))]]
-            except RuntimeError as error:
+            except (MemoryError, RuntimeError) as error:
                 if not is_out_of_memory(error):
                     raise
             if len(waves) == 1:
@@ -101,13 +105,13 @@ class PackedEncoder(ABC):
         return [output for pack in self._packs(waves) for output in self._embed_pack(pack)]
 
 
-def _cost(wave: Floats) -> int:
-    """Samples, with a second's allowance so that a pack of single words is no larger in frames."""
+def _room_needed(wave: Floats) -> int:
+    """In samples. The extra second is for the silence that Whisper adds to each clip."""
     return len(wave) + RATE
 
 
-def _start_lane(device: torch.device, threads: int) -> None:
-    torch.get_num_threads()  # a thread's first call resets its count, so get that over with
+def _start_thread(device: torch.device, threads: int) -> None:
+    torch.get_num_threads()  # a thread's first call would undo `set_num_threads`, so it goes first
     torch.set_num_threads(threads)
     if device.type == "cuda" and device.index is not None:
         torch.cuda.set_device(device)  # or pinning memory would claim some of GPU 0's as well

@@ -1,4 +1,4 @@
-"""Half precision only for weights that bear it.
+"""Checking that half precision gives the vectors of float32, before a run relies on it.
 
 How far rounding moves a vector depends on the trained weights: a batch norm over a channel that
 hardly varies magnifies it a hundredfold, and a large activation overflows float16.
@@ -15,28 +15,29 @@ from more_itertools import constrained_batches
 from torch.nn import functional
 
 from isophone.ingest.encoders.catalogue import Source
+from isophone.ingest.encoders.checkpoint import load
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.interface import Embedded, Floats
-from isophone.ingest.encoders.loading import load
 from isophone.ingest.encoders.packed import RATE, PackedEncoder
 from isophone.ingest.progress import notify
 
-# Published weights whose half precision has been measured on a corpus: see docs/benchmarks.md.
-MEASURED = ("openai/whisper-tiny", "openai/whisper-base", "openai/whisper-small")
+# Published weights that have been measured on a whole corpus (see docs/benchmarks.md), and so need
+# no trial. That was in bfloat16 on a CPU, and says nothing of a GPU's float16, which can overflow.
+MEASURED_ON_CPU = ("openai/whisper-tiny", "openai/whisper-base", "openai/whisper-small")
 TRIAL_CLIPS, TRIAL_S = 8, 30
 
 
-class TriedEncoder:
+class PrecisionCheckedEncoder:
     """Embeds its first clips in float32 as well, and stays in float32 if the two disagree."""
 
     def __init__(self, source: Source, hardware: Hardware) -> None:
         self._source = source
         self._closed = False
-        # Weak, so that a model which is done with gives its memory back.
+        # Every model in memory, for `close` to stop. The set is weak, so it keeps none alive.
         self._loaded: WeakSet[PackedEncoder] = WeakSet()
         self._encoder = self._load(hardware)
-        self.info, self.lanes = self._encoder.info, self._encoder.lanes
-        self._settled = hardware.dtype == torch.float32 or source.hub_id in MEASURED
+        self.info, self.parallel_packs = self._encoder.info, self._encoder.parallel_packs
+        self._needs_trial = _needs_trial(source, hardware)
         self._lock = threading.Lock()
 
     @property
@@ -45,9 +46,9 @@ class TriedEncoder:
 
     def embed(self, waves: Sequence[Floats]) -> Embedded:
         with self._lock:
-            if not self._settled:
-                self._settle(next(constrained_batches(waves, TRIAL_S * RATE, TRIAL_CLIPS)))
-                self._settled = True
+            if self._needs_trial:
+                self._run_trial(next(constrained_batches(waves, TRIAL_S * RATE, TRIAL_CLIPS)))
+                self._needs_trial = False
         return self._encoder.embed(waves)
 
     def close(self) -> None:
@@ -55,7 +56,7 @@ class TriedEncoder:
         for encoder in list(self._loaded):
             encoder.close()
 
-    def _settle(self, waves: Sequence[Floats]) -> None:
+    def _run_trial(self, waves: Sequence[Floats]) -> None:
         exact = self._in_float32(waves)
         if not _agree(self._encoder.embed(waves), exact, self._encoder.least_trial_cosine):
             notify(f"Half precision would change the vectors of {self.info.name}. Using float32.")
@@ -76,10 +77,16 @@ class TriedEncoder:
         return encoder
 
 
-def _agree(fast: Embedded, exact: Embedded, least: float) -> bool:
+def _needs_trial(source: Source, hardware: Hardware) -> bool:
+    is_as_measured = hardware.device.type == "cpu" and hardware.dtype == torch.bfloat16
+    is_measured = is_as_measured and source.hub_id in MEASURED_ON_CPU
+    return hardware.dtype != torch.float32 and not is_measured
+
+
+def _agree(fast: Embedded, exact: Embedded, least_cosine: float) -> bool:
     """A vector that is not finite agrees with none."""
     return all(
         functional.cosine_similarity(torch.tensor(fast.vectors[name]), torch.tensor(rows)).min()
-        >= least
+        >= least_cosine
         for name, rows in exact.vectors.items()
     )

@@ -163,17 +163,17 @@ class Wav2Vec2Classifier(PackedEncoder):
         if self.standardises:
             waves = [standardised(wave, 1e-7) for wave in waves]
         frames, packing = self.backbone.frames(waves)
-        states = self.while_open(self.backbone.hidden_states(frames, packing))
+        states = self.until_closed(self.backbone.hidden_states(frames, packing))
         if self.model.config.use_weighted_layer_sum:
             means = torch.stack([packing.mean(state) for state in states], dim=2)
             mean = means @ self.model.layer_weights.softmax(0)
         else:
-            mean = packing.mean(last(states))
+            mean = packing.mean(last_state(states))
         vectors = self.model.projector(mean)
         return vectors, self.model.classifier(vectors)
 
 
-def last(states: Iterator[Tensor]) -> Tensor:
+def last_state(states: Iterator[Tensor]) -> Tensor:
     return deque(states, maxlen=1).pop()
 
 

@@ -27,7 +27,8 @@ from isophone.ingest.encoders.packed import RATE, PackedEncoder
 
 FRAME = 2 * HOP  # samples to one encoder frame
 SILENCE = RATE
-EXACT_LAYERS = 2  # whose attention scores stay in float32: later layers magnify their errors
+# The first layers keep their attention scores in float32, as later layers magnify their errors.
+FLOAT32_SCORE_LAYERS = 2
 LANGUAGES_BY_VOCABULARY = {51864: 0, 51865: 99, 51866: 100}
 
 
@@ -41,7 +42,8 @@ class Whisper(PackedEncoder):
         self.head = head.to(hardware.device, torch.float32)
         del decoder.embed_tokens
         use_dense(encoder.layers, hardware)
-        # The rest is little work, and rounding there does as much harm as in all those layers.
+        # The convolutions and the decoder stay in float32. They take little time, and rounding them
+        # moves the vector as much as rounding all of the encoder's layers does.
         for layer in decoder.layers:
             _prepare_for_one_token(layer)
         use_dense(model, hardware.in_float32())
@@ -53,11 +55,13 @@ class Whisper(PackedEncoder):
 
     def forward(self, waves: Sequence[Tensor]) -> tuple[Tensor, ...]:
         frames, packing = self._frames(waves)
-        for depth, layer in enumerate(self.while_open(self.encoder.layers)):
+        for depth, layer in enumerate(self.until_closed(self.encoder.layers)):
             normed = layer.self_attn_layer_norm(frames)
-            frames += self_attention(layer.self_attn, normed, packing, depth >= EXACT_LAYERS)
+            frames += self_attention(
+                layer.self_attn, normed, packing, depth >= FLOAT32_SCORE_LAYERS
+            )
             frames += _feed_forward(layer, frames)
-        heard = packing.pad(self.encoder.layer_norm(frames))
+        encoded = packing.pad(self.encoder.layer_norm(frames))
 
         state = self.start.repeat(len(waves), 1)
         for layer in self.decoder.layers:
@@ -65,12 +69,12 @@ class Whisper(PackedEncoder):
             own = layer.self_attn.v_proj(layer.self_attn_layer_norm(state))
             state += layer.self_attn.out_proj(own)
             query = layer.encoder_attn_layer_norm(state)
-            state += _cross_attention(layer.encoder_attn, query, heard, packing.mask)
+            state += _cross_attention(layer.encoder_attn, query, encoded, packing.mask)
             state += _feed_forward(layer, state)
         state = self.decoder.layer_norm(state)
 
         spoken = (math.ceil(len(wave) / FRAME) for wave in waves)
-        pooled = torch.stack([clip[:n].mean(0) for clip, n in zip(heard, spoken, strict=True)])
+        pooled = torch.stack([clip[:n].mean(0) for clip, n in zip(encoded, spoken, strict=True)])
         return state, pooled, state @ self.head.T
 
     def _frames(self, waves: Sequence[Tensor]) -> tuple[Tensor, Packing]:
@@ -97,15 +101,15 @@ def _feed_forward(layer: nn.Module, rows: Tensor) -> Tensor:
     return layer.fc2(layer.fc1(layer.final_layer_norm(rows), then="gelu"))
 
 
-def _cross_attention(layer: nn.Module, state: Tensor, heard: Tensor, mask: Tensor) -> Tensor:
+def _cross_attention(layer: nn.Module, state: Tensor, encoded: Tensor, mask: Tensor) -> Tensor:
     """Attention from a single token, which projects that token rather than every frame.
 
     q.(Kx) = (K'q).x for the scores, and the weighted mean of Vx is V times the weighted mean of x.
     """
     query = layer.q_proj(state).unflatten(1, (layer.num_heads, -1)) * layer.head_dim**-0.5
     query = torch.einsum("chd,hdw->chw", query, layer.keys)
-    weights = (query @ heard.mT).masked_fill(~mask[:, None], -math.inf).softmax(2)
-    mixed = torch.einsum("chw,hdw->chd", weights @ heard, layer.values)
+    weights = (query @ encoded.mT).masked_fill(~mask[:, None], -math.inf).softmax(2)
+    mixed = torch.einsum("chw,hdw->chd", weights @ encoded, layer.values)
     return layer.out_proj(mixed.flatten(1) + layer.value_bias)
 
 

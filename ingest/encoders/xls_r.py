@@ -14,7 +14,7 @@ from isophone.ingest.encoders import wav2vec2
 from isophone.ingest.encoders.checkpoint import Checkpoint, fingerprint
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.packed import PackedEncoder
-from isophone.ingest.encoders.voxlingua import (
+from isophone.ingest.encoders.speechbrain_parts import (
     HEAD_WIDTH,
     AttentivePooling,
     read_labels,
@@ -59,7 +59,9 @@ class XlsR(PackedEncoder):
 
     def forward(self, waves: Sequence[Tensor]) -> tuple[Tensor, ...]:
         frames, packing = self.backbone.frames([wav2vec2.standardised(w, EPSILON) for w in waves])
-        frames = wav2vec2.last(self.while_open(self.backbone.hidden_states(frames, packing)))
+        frames = wav2vec2.last_state(
+            self.until_closed(self.backbone.hidden_states(frames, packing))
+        )
         frames = torch.cat([wav2vec2.standardised(c, EPSILON) for c in packing.split(frames)])
         pooled = self.pool(frames, packing)[:, None]
         vectors = self.head.DNN(self.head.norm(self.head.act(pooled)))[:, 0]

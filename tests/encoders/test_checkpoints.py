@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,8 +18,8 @@ from random_checkpoints import VOXLINGUA107, with_old_names
 from safetensors.torch import load_file, save_file
 from transformers import WhisperForConditionalGeneration
 
-from isophone.ingest.encoders import checkpoint, encoder_name, load_encoder, loading
-from isophone.ingest.encoders.catalogue import locate
+from isophone.ingest.encoders import checkpoint, encoder_name, load_encoder
+from isophone.ingest.encoders.catalogue import CATALOGUE, REVISIONS, locate
 from isophone.ingest.errors import IsophoneError
 
 
@@ -194,7 +195,7 @@ def test_a_torchaudio_that_does_not_load_is_explained(checkpoints, monkeypatch):
     def fail(_):
         raise OSError("libc10_cuda.so: cannot open shared object file")
 
-    monkeypatch.setattr(loading, "import_module", fail)
+    monkeypatch.setattr(checkpoint, "import_module", fail)
     with pytest.raises(IsophoneError, match="matching builds of torch and torchaudio"):
         load_encoder(str(checkpoints["xls-r"]))
 
@@ -202,12 +203,12 @@ def test_a_torchaudio_that_does_not_load_is_explained(checkpoints, monkeypatch):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """A hub on the loopback interface, with an empty cache. It serves `folder`, or refuses."""
-    state = SimpleNamespace(folder=None, requests=[])
+    state = SimpleNamespace(folder=None, requests=[], latest="a" * 40)
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
-            name = self.path.rpartition("/")[2]
-            state.requests.append(name)
+            revision, name = self.path.split("/")[-2:]
+            state.requests.append(revision)
             found = state.folder and (state.folder / name).exists()
             body = (state.folder / name).read_bytes() if found else b""
             self.send_response(200 if found else 404)
@@ -215,7 +216,7 @@ def hub(tmp_path, monkeypatch):
                 self.send_header(
                     "X-Error-Code", "EntryNotFound" if state.folder else "RepoNotFound"
                 )
-            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("X-Repo-Commit", state.latest if revision == "main" else revision)
             self.send_header("ETag", hashlib.sha256(body).hexdigest())
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
@@ -242,10 +243,36 @@ def test_a_name_is_downloaded_once_and_equals_a_local_copy(hub, checkpoints, kin
     info = load_encoder(name).info
     assert (info.name, info.fingerprint) == (name, fingerprint(hub.folder))
     assert info.licence and info.checkpoint
-    assert hub.requests
+    assert set(hub.requests) == ({REVISIONS[name]} if name in REVISIONS else {"main", hub.latest})
     hub.requests.clear()
     assert load_encoder(name).info == info
     assert not hub.requests
+
+
+def test_pins_are_whole_commits_of_catalogued_encoders():
+    assert {entry.name for entry in CATALOGUE} ^ REVISIONS.keys() == {"epaca-tdnn", "xls-r"}
+    assert all(re.fullmatch("[0-9a-f]{40}", commit) for commit in REVISIONS.values())
+
+
+@pytest.mark.parametrize("is_pinned_one", [True, False])
+def test_weights_that_were_cached_unpinned_load_offline(
+    hub, checkpoints, monkeypatch, capsys, is_pinned_one
+):
+    hub.folder = checkpoints["whisper"]
+    if is_pinned_one:
+        hub.latest = REVISIONS["whisper-tiny"]
+    with monkeypatch.context() as unpinned:
+        unpinned.delitem(REVISIONS, "whisper-tiny")
+        info = load_encoder("whisper-tiny").info
+    hub.folder = None
+    assert load_encoder("whisper-tiny").info == info
+    assert (f"Using revision {hub.latest}" in capsys.readouterr().err) != is_pinned_one
+
+
+def test_a_file_too_large_for_memory_is_not_called_damaged(checkpoints, monkeypatch):
+    monkeypatch.setattr(checkpoint, "load_file", lambda *_, **__: torch.empty(2**60))
+    with pytest.raises(IsophoneError, match="too little free memory"):
+        load_encoder(str(checkpoints["whisper"]))
 
 
 def test_a_failed_download_names_the_model_and_the_folder_route(hub):

@@ -1,13 +1,15 @@
+import platform
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import gpu_check
 import numpy as np
 import pytest
 import torch
 
-from isophone.ingest.encoders import ecapa, load_encoder
+from isophone.ingest.encoders import ecapa, layers, load_encoder
 from isophone.ingest.encoders.hardware import choose_hardware
 from isophone.ingest.errors import IsophoneError
 
@@ -28,9 +30,45 @@ def test_auto_takes_a_gpu_in_half_precision(monkeypatch):
     assert choose_hardware("cuda:1")[:2] == (torch.device("cuda:1"), torch.float32)
 
 
-def test_a_cpu_without_bfloat16_uses_float32(monkeypatch):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+@pytest.mark.parametrize(("has", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_a_cpu_uses_bfloat16_only_if_it_says_that_it_has_it(monkeypatch, has, dtype):
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has}, raising=False)
+    assert choose_hardware("cpu").dtype == dtype
+    monkeypatch.delattr(torch.cpu, "get_capabilities")
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: has, raising=False)
+    assert choose_hardware("cpu").dtype == dtype
+    monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported")
     assert choose_hardware("cpu").dtype == torch.float32
+
+
+@pytest.fixture
+def unchecked_kernels():
+    layers._onednn_works.cache_clear()
+    yield
+    layers._onednn_works.cache_clear()
+
+
+@pytest.mark.parametrize("change", ["removed", "other arguments", "other result"])
+def test_private_kernels_that_change_give_way_to_public_ones(
+    monkeypatch, unchecked_kernels, change
+):
+    kernels = SimpleNamespace()
+    if change != "removed":
+        kernels._reorder_linear_weight = lambda matrix, _: matrix.to_mkldnn()
+        kernels._linear_pointwise = lambda rows, weight, *_: rows @ weight.to_dense().T
+    if change == "other arguments":
+        kernels._linear_pointwise = lambda rows: rows
+    monkeypatch.setattr(torch.ops, "mkldnn", kernels)
+    linear, rows = torch.nn.Linear(5, 3), torch.randn(4, 5)
+    dense = layers.Dense(linear.weight, linear.bias, choose_hardware("cpu").in_float32())
+    torch.testing.assert_close(dense(rows, then="relu"), linear(rows).relu())
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the kernels are for x86 alone")
+def test_the_private_kernels_work_in_the_installed_torch():
+    """If not, encoders still run, but more slowly than the benchmarks say."""
+    assert layers._onednn_works(torch.float32)
 
 
 def limit_memory(encoder, samples, error):
@@ -49,7 +87,16 @@ def limit_memory(encoder, samples, error):
 
 @pytest.mark.parametrize(
     "error",
-    [torch.OutOfMemoryError("CUDA out of memory."), RuntimeError("MPS backend out of memory")],
+    [
+        torch.OutOfMemoryError("Tried to allocate 2.00 GiB"),
+        RuntimeError("MPS backend out of memory"),
+        RuntimeError("Invalid buffer size: 12.07 GB"),
+        RuntimeError("DefaultCPUAllocator: not enough memory: you tried to allocate 8 bytes."),
+        RuntimeError("DefaultCPUAllocator: can't allocate memory: you tried to allocate 8 bytes."),
+        RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"),
+        RuntimeError("cuDNN error: CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED"),
+        MemoryError("std::bad_alloc"),
+    ],
 )
 def test_packs_shrink_after_running_out_of_memory(checkpoints, waves, float32, error):
     encoder = load_encoder(str(checkpoints["mms"]))

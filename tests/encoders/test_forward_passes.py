@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shutil
 
 import numpy as np
@@ -13,8 +14,8 @@ from safetensors.torch import load_file, save_file
 from isophone.ingest.audio import load_clips
 from isophone.ingest.encoders import CATALOGUE, layers, load_encoder
 from isophone.ingest.encoders.catalogue import locate
+from isophone.ingest.encoders.checkpoint import load
 from isophone.ingest.encoders.hardware import Hardware
-from isophone.ingest.encoders.loading import load
 from isophone.ingest.spans import Clip, Span
 
 STOCK = {
@@ -72,10 +73,8 @@ def test_a_vector_is_the_librarys_own_in_any_batch(case, waves):
     assert embedded.probabilities.shape[1] == len(encoder.info.labels)
 
 
-def test_bfloat16_stays_close(case, waves, monkeypatch):
+def test_bfloat16_stays_close(case, waves):
     folder, expected = case
-    if not torch.ops.mkldnn._is_mkldnn_bf16_supported():
-        monkeypatch.setattr(layers, "_has_onednn", lambda: False)
     assert_close(on_cpu(folder, torch.bfloat16).embed(waves), expected)
 
 
@@ -91,14 +90,15 @@ def test_a_large_key_bias_costs_no_precision(checkpoints, waves, tmp_path):
 
 def test_the_gpus_kernels_and_precision_give_the_same_on_a_cpu(case, waves, monkeypatch):
     folder, expected = case
-    monkeypatch.setattr(layers, "_has_onednn", lambda: False)
+    monkeypatch.setattr(layers, "_onednn_works", lambda _: False)
     monkeypatch.setattr(layers, "_attend_clip_by_clip", lambda *a: layers._attend_padded(*a[:3]))
     assert_exact(on_cpu(folder, torch.float32).embed(waves), expected)
     short = {name: rows[[2, 0]] for name, rows in expected.items()}
     assert_close(on_cpu(folder, torch.float16).embed([waves[2], waves[0]]), short)
 
 
-def test_nothing_is_left_behind_on_the_cpu(case, waves):
+def test_another_device_gets_all_tensors_and_no_layer_mixes_precisions(case, waves):
+    """Apple GPUs abort on a layer whose input and weights differ in precision."""
     folder, expected = case
     encoder = load(locate(str(folder)), Hardware(torch.device("meta"), torch.float16))
 
@@ -107,6 +107,9 @@ def test_nothing_is_left_behind_on_the_cpu(case, waves):
             leaves = torch.utils._pytree.tree_leaves((args, kwargs))
             devices = {leaf.device for leaf in leaves if isinstance(leaf, torch.Tensor)}
             assert len(devices) <= 1, function
+            if re.search("norm|linear|conv|matmul|einsum|attention", function.__name__):
+                floats = [x for x in leaves if torch.is_tensor(x) and x.is_floating_point()]
+                assert len({leaf.dtype for leaf in floats}) == 1, function
             return function(*args, **(kwargs or {}))
 
     with OneDevice():

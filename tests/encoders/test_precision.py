@@ -13,13 +13,13 @@ import torch
 from isophone.ingest.embedding import LocalEmbedder
 from isophone.ingest.encoders import hardware, layers, precision
 from isophone.ingest.encoders.catalogue import locate
+from isophone.ingest.encoders.checkpoint import load
 from isophone.ingest.encoders.hardware import Hardware
-from isophone.ingest.encoders.loading import load
 
 
 @pytest.fixture(autouse=True)
 def half_precision_on_any_cpu(monkeypatch):
-    monkeypatch.setattr(layers, "_has_onednn", lambda: False)
+    monkeypatch.setattr(layers, "_onednn_works", lambda _: False)
 
 
 @pytest.fixture
@@ -73,7 +73,9 @@ def test_weights_that_rounding_upsets_run_in_float32(
 
 
 def test_other_weights_are_tried_once_and_keep_half_precision(checkpoints, waves, loads, capsys):
-    encoder = precision.TriedEncoder(locate(str(checkpoints["xls-r"])), on_cpu(torch.bfloat16))
+    encoder = precision.PrecisionCheckedEncoder(
+        locate(str(checkpoints["xls-r"])), on_cpu(torch.bfloat16)
+    )
     for _ in range(2):
         assert 0.999 <= least_cosine(encoder, checkpoints["xls-r"], waves) < 1 - 1e-7
     assert loads == [torch.bfloat16, torch.float32]
@@ -86,12 +88,30 @@ def test_measured_weights_and_float32_need_no_trial(checkpoints, waves, loads, m
     spec, dtype = ("whisper-base", torch.bfloat16)
     if not measured:
         spec, dtype = str(checkpoints["xls-r"]), torch.float32
-    precision.TriedEncoder(locate(spec), on_cpu(dtype)).embed(waves[2:3])
+    precision.PrecisionCheckedEncoder(locate(spec), on_cpu(dtype)).embed(waves[2:3])
     assert loads == [dtype]
 
 
+@pytest.mark.parametrize("device", ["cuda", "mps"])
+def test_weights_measured_on_a_cpu_still_get_a_trial_on_a_gpu(
+    checkpoints, waves, monkeypatch, device
+):
+    asked = []
+
+    def load_on_cpu(_, wanted):
+        asked.append((wanted.device.type, wanted.dtype))
+        return load(locate(str(checkpoints["whisper"])), on_cpu(torch.float32))
+
+    monkeypatch.setattr(precision, "load", load_on_cpu)
+    gpu = Hardware(torch.device(device), torch.float16)
+    precision.PrecisionCheckedEncoder(locate("whisper-base"), gpu).embed(waves[2:3])
+    assert asked == [(device, torch.float16), ("cpu", torch.float32)]
+
+
 def test_ctrl_c_while_the_float32_copy_loads_ends_the_trial(checkpoints, waves, monkeypatch):
-    encoder = precision.TriedEncoder(locate(str(checkpoints["xls-r"])), on_cpu(torch.bfloat16))
+    encoder = precision.PrecisionCheckedEncoder(
+        locate(str(checkpoints["xls-r"])), on_cpu(torch.bfloat16)
+    )
     monkeypatch.setattr(precision, "load", lambda *a: encoder.close() or load(*a))
     with pytest.raises(CancelledError):
         encoder.embed(waves)
