@@ -49,6 +49,7 @@ def main(glottolog_languages: Path) -> None:
     # Dialects without a code are left out: many bear the name of a town or a compass point.
     uncoded = [one for one in languoids if one.is_language and not one.iso_639_3]
     write("name_bearers.csv.gz", "name,languages", name_bearers(coded + uncoded))
+    write("short_names.csv.gz", "name,languages", short_names(coded + uncoded))
 
 
 def tree_row(languoid: Languoid, official: dict[str, str]) -> tuple[object, ...]:
@@ -103,9 +104,25 @@ def name_bearers(languoids: list[Languoid]) -> list[tuple[str, str]]:
     return [(name, " ".join(sorted(keys))) for name, keys in bearers.items() if name]
 
 
-def english_names(archive: zipfile.ZipFile, languoid: Languoid) -> set[str]:
+def short_names(languoids: list[Languoid]) -> list[tuple[str, str]]:
+    """The lesser names that could pass for codes: synonyms, and the `Tat` of `Muslim Tat`."""
+    bearers = defaultdict(set)
+    with zipfile.ZipFile(DEFAULT_DB_PATH.with_name("names.zip")) as archive:
+        for languoid in languoids:
+            main = english_names(archive, languoid)
+            last_words = {word for name in main for word in name.split()[-1:]}
+            for name in english_names(archive, languoid, with_synonyms=True) | last_words:
+                if re.fullmatch("[A-Z][a-z]{1,2}", name):
+                    bearers[name.lower()].add(str(languoid.iso_639_3 or languoid.glottocode))
+    return [(name, " ".join(sorted(keys))) for name, keys in bearers.items()]
+
+
+def english_names(
+    archive: zipfile.ZipFile, languoid: Languoid, with_synonyms: bool = False
+) -> set[str]:
     entries = json.loads(archive.read(f"{languoid.id}.json"))
-    names = {one["name"] for one in entries if one["bcp_47_code"] == "en" and one["is_canonical"]}
+    english = [one for one in entries if one["bcp_47_code"] == "en"]
+    names = {one["name"] for one in english if one["is_canonical"] or with_synonyms}
     return names | {languoid.name or ""}
 
 

@@ -28,22 +28,43 @@ def resolve_labels(labels: Iterable[str]) -> dict[str, Language]:
     return {label: resolve_label(label) for label in dict.fromkeys(labels)}
 
 
+def resolve_encoder_labels(labels: Iterable[str]) -> dict[str, Language]:
+    """As `resolve_labels`, but MMS's `zlm` is the Malay that corpora and other encoders call `ms`.
+
+    On a recording, `zlm` is the vernacular and stays apart from the standard.
+    """
+    languages = resolve_labels(labels)
+    malay = resolve_label("ms")
+    if "zlm" in languages and malay not in languages.values():
+        languages["zlm"] = malay
+    return languages
+
+
 def resolve_label(label: str) -> Language:
-    """The language that a label stands for. A label we do not know is its own key."""
+    """The language that a label stands for. A label that is unknown or ambiguous is its own key."""
     text = unicodedata.normalize("NFC", label.strip())
-    code = text.lower().replace("_", "-")
+    found = meanings(text)
+    return found[0] if len(found) == 1 else Language(text, text, False, None, text)
+
+
+def meanings(label: str) -> list[Language]:
+    """Every language that a label could stand for, as a code first and then as a name."""
+    code = label.lower().replace("_", "-")
     if decorated := ENCODER_LABEL.fullmatch(code):
         code = decorated[1] or decorated[2]
     by_code = _by_tag(code) or _by_glottocode(code)
-    if by_code and not (len(text) <= 3 and text.istitle()):
-        return by_code
-    named = _names().get(fold_name(text), [])
-    # With a capital, `Ga` or `Mon` may be the name of one language and the code of another.
-    if by_code and (not named or by_code.key in named):
-        return by_code
-    if len(named) == 1 and not by_code:
-        return resolve_label(named[0])
-    return Language(text, text, False, None, text)
+    if by_code and not label[0].isupper():
+        return [by_code]
+    name = fold_name(label)
+    keys = _names().get(name, [])
+    # Folders are often named `KO` or `De`, and a rare language's name must not take those away.
+    is_familiar = by_code and by_code.key in _corpus_languages()
+    if is_familiar and label.isupper():
+        keys = []
+    elif by_code and not is_familiar and label.istitle():
+        keys = keys or _short_names().get(name, [])
+    named = [language for key in keys if (language := _by_code(key) or _by_glottocode(key))]
+    return list(dict.fromkeys([by_code, *named] if by_code else named))
 
 
 def fold_name(name: str) -> str:
@@ -137,7 +158,19 @@ def _glottocode_keys() -> dict[str, str]:
 @cache
 def _names() -> dict[str, list[str]]:
     """The languages that bear each folded name."""
-    chosen = [(name, key) for name, key, _ in shipped_rows("names.csv")]
-    chosen += [(name, key) for key, name, _, _ in shipped_rows("varieties.csv")]
+    chosen = [(name, key) for key, name, _, _ in shipped_rows("varieties.csv")]
+    chosen += [(name, key) for name, key, _ in shipped_rows("names.csv")]
     bearers = {name: keys.split() for name, keys in shipped_rows("name_bearers.csv.gz")}
     return bearers | {fold_name(name): [key] for name, key in chosen}
+
+
+@cache
+def _short_names() -> dict[str, list[str]]:
+    return {name: keys.split() for name, keys in shipped_rows("short_names.csv.gz")}
+
+
+@cache
+def _corpus_languages() -> set[str]:
+    """The languages of the large corpora and encoders, whose codes are widely known."""
+    labels = (label for _, text in shipped_rows("corpus_labels.csv") for label in text.split())
+    return {language.key for language in resolve_labels(labels).values()}

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from isophone.ingest.languages import resolve_labels, store_languages
+from isophone.ingest.languages import resolve_encoder_labels, resolve_labels, store_languages
 from isophone.ingest.languages.classification import built_in_tree
 from isophone.ingest.languages.labels import resolve_label
 from isophone.ingest.languages.shipped import shipped_rows
+from isophone.ingest.naming import resolve_aloud
 from isophone.ingest.warehouse import writing
 
 CORPUS_LABELS = {source: labels.split() for source, labels in shipped_rows("corpus_labels.csv")}
@@ -38,6 +39,15 @@ SPELLINGS = {
     "ron": ["mo", "mol", "rum"],
     "mri": ["Māori", "Ma\N{COMBINING MACRON}ori", "maori"],
     "plt": ["mg", "mlg"],
+    "ydd": ["yi", "YI", "yid", "Yiddish"],
+    "iii": ["ii", "Nuosu", "Sichuan Yi"],
+    "fin": ["FI", "Fi", "FIN", "Fin"],
+    "kor": ["ko", "KO", "Ko-KR"],
+    "ewe": ["ee", "Ewe", "EWE"],
+    "lao": ["lo", "Lao", "LAO"],
+    "luo": ["Luo", "luo_ke"],
+    "vep": ["Vep", "VEP"],
+    "zsm": ["ms", "Malay"],
     "tbh": ["Dharawal", "thur1254"],
     "savo1254": ["SAVO1254"],
     "eng-x-scouse": ["en-x-scouse", "en_GB_x_Scouse"],
@@ -70,9 +80,49 @@ def test_a_label_of_the_users_own_is_kept(label):
     assert (language.key, language.name, language.is_known) == (label, label, False)
 
 
-@pytest.mark.parametrize("name", ["Tonga", "Basa", "Ga", "Mon", "Kom"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Tonga",
+        "Basa",
+        "Ga",
+        "Mon",
+        "Kom",
+        "Yi",
+        "Ho",
+        "Bo",
+        "Wa",
+        "Kol",
+        "Tat",
+        "Bru",
+        "Rai",
+        "HO",
+        "WA",
+        "Phu-Thai",
+    ],
+)
 def test_an_ambiguous_name_is_not_guessed(name):
     assert not resolve_label(name).is_known
+
+
+def test_no_name_becomes_another_language_by_its_code():
+    for name, keys in shipped_rows("name_bearers.csv.gz"):
+        language = resolve_label(name.title())
+        if len(name) <= 3 and language.is_known and name != "en":
+            assert language in resolve_labels(keys.split()).values(), name
+
+
+def test_ingest_says_what_a_doubtful_label_could_mean(capsys):
+    resolve_aloud(["Yi", "yi", "MON", "EN", "ko"])
+    capitals, ambiguous = capsys.readouterr().err.splitlines()
+    assert all(part in capitals for part in ("MON is read as the code of", "mnw (Mon)"))
+    assert all(part in ambiguous for part in ("Yi is ambiguous", "ydd (", "iii ("))
+
+
+def test_the_malay_of_mms_is_the_malay_of_the_corpora():
+    predicted = resolve_encoder_labels(["ind", "zlm"])["zlm"].key
+    assert {resolve_label(spoken).base_language for spoken in ("ms_my", "zlm")} == {predicted}
+    assert [each.key for each in resolve_encoder_labels(["zlm", "zsm"]).values()] == ["zlm", "zsm"]
 
 
 @pytest.mark.parametrize("source", CORPUS_LABELS)
@@ -116,6 +166,7 @@ def test_old_encoder_codes_match_the_corpus():
         ("zh-HK", "yue", True),
         ("zh-HK", "zh", False),
         ("nn-NO", "no", False),
+        ("zlm", "ms", True),
         ("id", "ms", False),
         ("my_village", "my", False),
     ],
