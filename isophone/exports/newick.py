@@ -66,9 +66,13 @@ def warn_of_apostrophes(tokens: Mapping[str, str], readers: str) -> None:
 
 
 def _annotation(request: Request) -> str:
-    """As NHX, the one kind of comment that readers which refuse comments still accept."""
+    """As NHX, the one kind of comment that readers which refuse comments still accept.
+
+    SplitsTree 6 takes NHX only on the root and with `GN` first, which it reads as the tree's name.
+    """
     sources = (f"{credit.name} {credit.licence or ''}" for credit in credits(request))
     facts = {
+        "GN": f"{request.tree} tree in a space of {request.space.space_size}",
         "measure": request.measure,
         "encoder": request.space.encoder,
         "recipe": request.space.recipe,
