@@ -92,7 +92,8 @@ def read_columns(file: Traversable, columns: Sequence[str]) -> "pa.Table":
 def read_release(folder: Traversable, dataset: Dataset) -> Release:
     file = folder / METADATA
     metadata = json.loads(file.read_bytes()) if file.is_file() else {}
-    citation, licence = metadata.get("dc:bibliographicCitation"), metadata.get("dc:license")
+    citation = _text(metadata.get("dc:bibliographicCitation"))
+    licence = _text(metadata.get("dc:license"))
     version = re.search(dataset.version_in_citation, citation or "")
     return Release(
         dataset.name,
@@ -100,6 +101,15 @@ def read_release(folder: Traversable, dataset: Dataset) -> Release:
         "CC BY 4.0" if licence == CC_BY else licence,
         citation,
     )
+
+
+def _text(value: object) -> str | None:
+    """A CLDF property is text, a list, or an object such as a licence with its name and URL."""
+    if isinstance(value, dict):
+        value = next(filter(None, map(value.get, ("@value", "name", "url", "@id"))), None)
+    if isinstance(value, list):
+        value = "; ".join(filter(None, map(_text, value)))
+    return str(value or "").strip() or None
 
 
 def _root(path: Path, stack: ExitStack) -> Traversable:

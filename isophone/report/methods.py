@@ -171,7 +171,7 @@ def _comparisons(study: Study) -> Iterator[str]:
     if not study.rows(correlations.GROUPS):
         return
     releases = {
-        row["name"]: re.sub(r"^built in \((.*)\)$", r"\1", row["version"])
+        row["name"]: re.sub(r"^built in \((.*)\)$", r"\1", row["version"] or "version unknown")
         for row in study.rows(SOURCES)
         if row["kind"] == "reference"
     }

@@ -203,3 +203,18 @@ def test_the_real_releases_are_credited(official_db):
         ("glottolog", "5.1", "CC BY 4.0"),
     ]
     assert "Wichmann" in rows[0][3]
+
+
+@pytest.mark.parametrize(
+    ("metadata", "licence"),
+    [
+        ({}, None),
+        ({"dc:bibliographicCitation": "", "dc:license": None}, None),
+        ({"dc:license": {"name": "CC0", "url": "https://example.org"}}, "CC0"),
+        ({"dc:bibliographicCitation": [], "dc:license": ["CC0", "MIT"]}, "CC0; MIT"),
+    ],
+)
+def test_a_release_may_say_little_about_itself(tmp_path, metadata, licence):
+    (tmp_path / cldf.METADATA).write_text(json.dumps(metadata))
+    found = cldf.read_release(tmp_path, glottolog.GLOTTOLOG)
+    assert found == cldf.Release("glottolog", None, licence, None)
