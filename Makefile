@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST_DUCKDB := .venv/duckdb-1.1
 
 .PHONY: demo test lint install
 
@@ -7,7 +8,7 @@ demo: install
 	$(BIN)/isophone demo --db demo.duckdb
 
 # One thread each, since the tests already run side by side.
-test: install
+test: install $(OLDEST_DUCKDB)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install
@@ -21,3 +22,7 @@ install: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --editable '.[test]'
 	touch $@
+
+# The oldest client that must read a warehouse. It is kept off the import path of all but its test.
+$(OLDEST_DUCKDB): | .venv/installed
+	$(BIN)/pip install --quiet --no-deps --target $@ 'duckdb==1.1.*'
