@@ -21,11 +21,11 @@ import numpy as np
 import pyarrow as pa
 
 from isophone.cli import app
-from isophone.ingest import pipeline
 from isophone.ingest.audio import load_clips
 from isophone.ingest.embedding import EmbeddedBatch
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.spans import Clip
+from isophone.ingest.steps import embedding
 from isophone.synthesis import speak
 
 LANGUAGES = ("fi", "et", "sv", "de", "fr", "es", "it", "pl", "tr", "th")
@@ -125,6 +125,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        pipeline.open_embedder = IdleEmbedder.open  # type: ignore[assignment]
+        embedding.open_embedder = IdleEmbedder.open  # type: ignore[assignment]
         app()
     main()

@@ -12,15 +12,23 @@ from isophone.ingest.embedding_tables import read_embeddings
 from isophone.ingest.encoders import CATALOGUE, DEFAULT_ENCODER, encoder_name
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.errors import IsophoneError
-from isophone.ingest.labelling import CorpusEntry, corpus_name, record_incoming
 from isophone.ingest.naming import label_table, resolve_aloud
 from isophone.ingest.progress import notify
-from isophone.ingest.scratch import Scratch, open_scratch
-from isophone.ingest.storing import register_encoder
-from isophone.ingest.summary import IngestSummary, summarise
+from isophone.ingest.steps.summary import IngestSummary, summarise
+from isophone.ingest.store.rules import merge
+from isophone.ingest.store.sources import Source, own_name
+from isophone.ingest.store.vectors import Embedded, register_encoder
+from isophone.ingest.store.workspace import Workspace, WorkTable, open_workspace
 from isophone.ingest.warehouse import mark_changed, scalar
 
 VECTOR_NAME = "embedding"
+INCOMING = """
+    select
+        line as row, path, container, null::double as start_s, null::double as end_s,
+        null::integer as channel, label, language, speaker, gender, attributes, source_id,
+        recording_id, stated_duration_s, problem, true as is_sampled
+    from vector_rows left join labels using (label)
+"""
 
 
 def ingest_embeddings(db: Path, file: Path, encoder: str, name: str | None = None) -> IngestSummary:
@@ -34,16 +42,17 @@ def ingest_embeddings(db: Path, file: Path, encoder: str, name: str | None = Non
     first = next(batches, None)
     if first is None:
         raise IsophoneError(f"{file} has no rows under its header. Check the file.")
-    with open_scratch(db) as scratch:
-        scratch.write("vector_rows", first.schema, chain([first], batches))
-        with scratch.alone() as con:
+    with open_workspace(db) as work:
+        vectors = work.write(first.schema, chain([first], batches))
+        with work.in_memory(vector_rows=vectors) as con:
             width = scalar(con, "select len(vector) from vector_rows where problem is null limit 1")
             if width is None:
                 problem = scalar(con, "select problem from vector_rows limit 1")
                 raise IsophoneError(f"No row of {file} can be used. The first says: {problem}")
         info = EncoderInfo(encoder, f"imported:{width}:{encoder}", (VECTOR_NAME,), width)
-        entry = CorpusEntry("reference", corpus_name(name or file.stem), "embeddings")
-        return _store_vector_rows(scratch, entry, f"{file} as {encoder}", info)
+        origin, corpus = f"{file} as {encoder}", own_name(name or file.stem)
+        source = Source("reference", origin, corpus, "embeddings", prune=True)
+        return _store(work, vectors, source, info)
 
 
 def ingest_atlas(db: Path, encoder: str = DEFAULT_ENCODER) -> IngestSummary:
@@ -65,39 +74,28 @@ def ingest_atlas(db: Path, encoder: str = DEFAULT_ENCODER) -> IngestSummary:
             **dict.fromkeys(("container", "gender", "problem"), nothing),
         }
     )
-    with open_scratch(db) as scratch:
-        scratch.write("vector_rows", rows.schema, rows.to_batches())
-        entry = CorpusEntry("reference", CORPUS, "atlas", LICENCE, CITATION)
-        return _store_vector_rows(scratch, entry, CORPUS, atlas.info)
+    with open_workspace(db) as work:
+        vectors = work.write(rows.schema, rows.to_batches())
+        source = Source("reference", CORPUS, CORPUS, "atlas", LICENCE, CITATION, prune=True)
+        return _store(work, vectors, source, atlas.info)
 
 
-def _store_vector_rows(
-    scratch: Scratch, entry: CorpusEntry, origin: str, info: EncoderInfo
-) -> IngestSummary:
-    """Store the list `vector_rows`, labels and vectors in one transaction."""
-    with scratch.alone() as con:
+def _store(work: Workspace, vectors: WorkTable, source: Source, info: EncoderInfo) -> IngestSummary:
+    """Store labels and vectors in one transaction."""
+    with work.in_memory(vector_rows=vectors) as con:
         found = con.execute("select distinct label from vector_rows where label is not null")
         languages = resolve_aloud(label for (label,) in found.fetchall())
         con.register("labels", label_table(languages))
-        n_rows = scratch.save(
-            con,
-            "incoming",
-            """
-            select
-                path, container, null::double as start_s, null::double as end_s, label, language,
-                speaker, gender, attributes, source_id, recording_id, stated_duration_s, problem
-            from vector_rows left join labels using (label)
-            """,
-        )
-    with scratch.writing() as con:
+        incoming = work.save(con, INCOMING)
+    with work.writing(incoming=incoming, vector_rows=vectors) as con:
         encoder = register_encoder(con, info)
-        record_incoming(con, entry, origin, languages.values(), prune=True)
-        n_new = _store_missing(con, scratch, encoder, info)
-    with scratch.reading() as con:
-        return summarise(con, entry, origin, encoder, n_rows, n_new)
+        merged = merge(con, source, languages.values())
+        embedded = Embedded(encoder, _store_missing(con, encoder, info))
+    with work.reading(incoming=incoming) as con:
+        return summarise(con, merged, embedded, incoming.n_rows)
 
 
-def _store_missing(con: Connection, scratch: Scratch, encoder: str, info: EncoderInfo) -> int:
+def _store_missing(con: Connection, encoder: str, info: EncoderInfo) -> int:
     con.execute(
         """
         create temp table missing as

@@ -16,7 +16,7 @@ from more_itertools import chunked
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.errors import WarehouseBusyError
 from isophone.ingest.progress import notify
-from isophone.ingest.storing import store_vectors
+from isophone.ingest.store.vectors import store_vectors
 from isophone.ingest.warehouse import mark_changed, scalar, writing
 
 if TYPE_CHECKING:

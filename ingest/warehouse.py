@@ -41,7 +41,8 @@ def holding(db: Path) -> Iterator[Connection]:
 @contextmanager
 def writing(db: Path, wait_s: float | None = None) -> Iterator[Connection]:
     """One transaction on the warehouse, which is created if need be. Readers wait meanwhile."""
-    ensure_warehouse(db)
+    if not db.exists():
+        _create(db)
     with _opened(db, read_only=False, wait_s=wait_s) as con:
         con.begin()
         yield con
@@ -69,9 +70,18 @@ def literal(text: str) -> str:
 
 
 def ensure_warehouse(db: Path) -> None:
+    """Leave a warehouse of today's format at this path."""
+    if not db.exists():
+        _create(db)
+    with reading(db) as con:
+        is_old = check_format(con, db) < FORMAT_VERSION
+    if is_old:
+        with holding(db):  # opening it for writing upgrades it
+            pass
+
+
+def _create(db: Path) -> None:
     """A new file is made under another name, so that a crash leaves no half-made warehouse."""
-    if db.exists():
-        return
     if db.stem.lower() in RESERVED_STEMS or re.search(r"['\"#?;]", db.name):
         raise IsophoneError(
             f"DuckDB and dbt cannot work with a warehouse named {db.name}. "

@@ -13,7 +13,7 @@ from isophone.ingest.options import IngestOptions
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from isophone.ingest.summary import IngestSummary
+    from isophone.ingest.steps.summary import IngestSummary
     from isophone.matrix import DistanceMatrix
     from isophone.place.result import PlaceResult
     from isophone.status import Status

@@ -11,8 +11,8 @@ from typing import Any
 
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.progress import progress_bar
-from isophone.ingest.scratch import open_scratch
 from isophone.ingest.spool import Spool
+from isophone.ingest.store.workspace import open_workspace
 from isophone.ingest.warehouse import holding
 from isophone.marts.study import study_settings
 
@@ -30,11 +30,11 @@ def build(db: Path, settings: Mapping[str, Any] | None = None, select: Sequence[
         study_settings(con, given)
     Spool(db).close()
     # dbt shares this connection's lock, so no other process gets in between two models.
-    with holding(db), open_scratch(db) as scratch:
+    with holding(db), open_workspace(db) as work:
         arguments = [
             *("build", "--vars", json.dumps(given), "--exclude-resource-type", "unit_test"),
             *("--project-dir", str(project_folder()), "--profiles-dir", str(project_folder())),
-            *("--target-path", str(scratch.folder), "--log-path", str(scratch.folder)),
+            *("--target-path", str(work.folder), "--log-path", str(work.folder)),
             *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
             *(("--select", *select) if select else ()),
         ]

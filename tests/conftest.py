@@ -69,5 +69,5 @@ def embedder(monkeypatch):
     from sounds import SpectrumEmbedder
 
     stand_in = SpectrumEmbedder()
-    monkeypatch.setattr("isophone.ingest.pipeline.open_embedder", stand_in.open)
+    monkeypatch.setattr("isophone.ingest.steps.embedding.open_embedder", stand_in.open)
     return stand_in

@@ -14,7 +14,7 @@ from itertools import count
 from sounds import SpectrumEmbedder
 
 from isophone.cli import app
-from isophone.ingest import pipeline
+from isophone.ingest.steps import embedding
 
 
 def fill_disk():
@@ -40,5 +40,5 @@ if __name__ == "__main__":
         return result
 
     setattr(owner, name, struck)
-    pipeline.open_embedder = SpectrumEmbedder().open
+    embedding.open_embedder = SpectrumEmbedder().open
     app(arguments)

@@ -23,11 +23,11 @@ def impatient(monkeypatch):
 @pytest.mark.parametrize(
     ("fault", "function", "call", "left"),
     [
-        ("kill", "isophone.ingest.labelling.plan_clips", 1, 12),
+        ("kill", "isophone.ingest.store.rules.plan_clips", 1, 12),
         ("kill", "isophone.ingest.spool.store_vectors", 1, 8),
         ("kill", "isophone.ingest.spool.Spool.add", 2, 4),
         ("interrupt", "isophone.ingest.spool.store_vectors", 1, 8),
-        ("full", "isophone.ingest.labelling.plan_clips", 1, 12),
+        ("full", "isophone.ingest.store.rules.plan_clips", 1, 12),
         ("full", "isophone.ingest.spool.store_vectors", 1, 8),
         ("full", "isophone.ingest.spool.Spool.add", 2, 4),
     ],

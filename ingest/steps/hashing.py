@@ -6,70 +6,80 @@ from concurrent.futures import ThreadPoolExecutor
 from stat import S_ISREG
 
 import pyarrow as pa
+from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.local_files import LocalFiles
 from isophone.ingest.progress import counted, notify, progress_bar
-from isophone.ingest.scratch import Scratch
 from isophone.ingest.spans import source_id
+from isophone.ingest.steps.local_files import LocalFiles
+from isophone.ingest.store.sources import Role
+from isophone.ingest.store.workspace import Workspace, WorkTable
 from isophone.ingest.warehouse import scalar
 
 STAMPS = pa.schema([(name, pa.string()) for name in ("path", "container", "stamp", "problem")])
 FAILURES = pa.schema([("path", pa.string()), ("problem", pa.string())])
 MISSING = "missing: there is no such file"
 
-# The recording id is spans.content_id of one span. A file that has gone since it was ingested
-# keeps its identity, so that an unplugged drive costs no stored clips.
+# The recording id is `content_id` of one span. A file that has gone since it was ingested keeps
+# its identity, so that an unplugged drive costs no stored clips. A row outside the sample is passed
+# on only if it is already stored, so that it takes its new labels and does not pass for unlisted.
 IDENTIFIED = """
-    with known as (
+    with
+    faults as (
+        select path, problem from stamps
+        where problem != $missing
+            or (problem = $missing and path not in (select path from raw.files))
+        union all from unreadable
+    ),
+    sourced as (
         select
-            stamps.path,
-            case when stamps.problem is null or stamps.problem = $missing then source_id end
-            as source_id,
-            coalesce(
-                unreadable.problem,
-                case when stamps.problem != $missing or source_id is null then stamps.problem end
-            ) as problem
-        from stamps
+            listing.* exclude (problem),
+            coalesce(listing.problem, faults.problem) as problem,
+            if(coalesce(listing.problem, faults.problem) is null, source_id, null) as source_id
+        from listing
+        left join faults using (path)
         left join raw.files using (path)
-        left join unreadable using (path)
+        where is_sampled or ($role = 'reference' and source_id is not null)
+    ),
+    identified as (
+        select
+            *,
+            if(source_id is null, null, left(sha256(concat(
+                source_id, ':', round(coalesce(start_s, 0) * 1000)::bigint,
+                ':', round(end_s * 1000)::bigint, ':' || channel
+            )), 32)) as recording_id,
+            null::double as stated_duration_s
+        from sourced
     )
-    select
-        listing.* exclude (row, problem),
-        case when coalesce(listing.problem, known.problem) is null then source_id end as source_id,
-        case when coalesce(listing.problem, known.problem) is null then left(sha256(concat(
-            source_id, ':', round(coalesce(start_s, 0) * 1000)::bigint,
-            ':', round(end_s * 1000)::bigint
-        )), 32) end as recording_id,
-        null::double as stated_duration_s,
-        coalesce(listing.problem, known.problem) as problem
-    from listing
-    left join known using (path)
+    from identified
+    where is_sampled or recording_id in (
+        select recording_id from raw.recordings where role = 'reference'
+    )
 """
 
 
-def identify_files(scratch: Scratch, files: LocalFiles) -> None:
-    """Leave the listing, with source and recording ids, in the list `incoming`."""
-    with scratch.alone() as con:
-        scratch.save(
-            con, "paths", "select distinct path, container from listing where problem is null"
+def identify_recordings(
+    work: Workspace, listing: WorkTable, files: LocalFiles, role: Role
+) -> WorkTable:
+    """The listed rows, each with a `source_id` and `recording_id`, or else a `problem`."""
+    with work.in_memory(listing=listing) as con:
+        paths = work.save(
+            con, "select distinct path, container from listing where is_sampled and problem is null"
         )
-    scratch.write("stamps", STAMPS, map(_stamped, scratch.batches("paths")))
-    with scratch.reading() as con:
-        changed = scratch.save(
-            con,
-            "changed",
-            "from stamps anti join raw.files using (path, stamp) where problem is null",
+    stamps = work.write(STAMPS, map(_stamped, paths.batches()))
+    with work.reading(stamps=stamps) as con:
+        changed = work.save(
+            con, "from stamps anti join raw.files using (path, stamp) where problem is null"
         )
-    files.fetch("from changed")
-    scratch.write("unreadable", FAILURES, _hash_changed(scratch, files, changed))
-    with scratch.reading() as con:
-        scratch.save(con, "incoming", IDENTIFIED, missing=MISSING)
-        gone = scalar(
-            con,
-            "select count(*) from stamps semi join raw.files using (path) where problem = ?",
-            [MISSING],
-        )
-    if gone:
+    files.fetch(changed)
+    unreadable = work.write(FAILURES, _hash_files(work, changed, files))
+    with work.reading(listing=listing, stamps=stamps, unreadable=unreadable) as con:
+        _report_missing(con)
+        return work.save(con, IDENTIFIED, missing=MISSING, role=role)
+
+
+def _report_missing(con: Connection) -> None:
+    query = "select count(*) from stamps semi join raw.files using (path) where problem = ?"
+    if gone := scalar(con, query, [MISSING]):
         notify(
             f"{counted(gone, 'file')} ingested earlier cannot be found; the stored clips are kept."
         )
@@ -95,16 +105,16 @@ def _stamp(file: str) -> tuple[str | None, str | None]:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}", None
 
 
-def _hash_changed(scratch: Scratch, files: LocalFiles, total: int) -> Iterator[pa.RecordBatch]:
+def _hash_files(work: Workspace, changed: WorkTable, files: LocalFiles) -> Iterator[pa.RecordBatch]:
     """Store the hashes, and give the files that could not be read."""
-    with progress_bar("Hashing", total, "files") as bar, ThreadPoolExecutor(4) as pool:
-        for batch in scratch.batches("changed", 5000):
+    with progress_bar("Hashing", changed.n_rows, "files") as bar, ThreadPoolExecutor(4) as pool:
+        for batch in changed.batches(5000):
             results = []
             for result in pool.map(_hash, (files[path] for path in batch["path"].to_pylist())):
                 results.append(result)
                 bar.update()
             ids, problems = (pa.array(column, pa.string()) for column in zip(*results, strict=True))
-            with scratch.writing() as con:
+            with work.writing() as con:
                 con.register("hashed", pa.table(batch).append_column("source_id", ids))
                 con.execute("delete from raw.files where path in (select path from hashed)")
                 con.execute(

@@ -5,12 +5,12 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from isophone.ingest.corpora import unpack
-from isophone.ingest.scratch import Scratch
+from isophone.ingest.store.workspace import Workspace, WorkTable
 
 
 class LocalFiles:
-    def __init__(self, scratch: Scratch) -> None:
-        self._scratch = scratch
+    def __init__(self, work: Workspace) -> None:
+        self._work = work
         self._unpacked: dict[str, str] = {}
 
     def __getitem__(self, path: str) -> str:
@@ -18,20 +18,20 @@ class LocalFiles:
 
     def samples_file(self, recording_id: str) -> Path:
         """Where measuring may leave a recording's 16 kHz samples."""
-        return self._scratch.folder / f"{recording_id}.npy"
+        return self._work.folder / f"{recording_id}.npy"
 
-    def fetch(self, query: str) -> None:
-        """Unpack the (path, container) rows of a query, with one pass over each container."""
+    def fetch(self, table: WorkTable) -> None:
+        """Unpack a table's `path` from its `container`, with one pass over each container."""
         wanted = defaultdict(set)
-        with self._scratch.alone() as con:
+        with self._work.in_memory(wanted=table) as con:
             members = con.execute(
-                f"select distinct path, container from ({query}) where container is not null"
+                "select distinct path, container from wanted where container is not null"
             ).fetchall()
         for path, container in members:
             if path not in self._unpacked:
                 wanted[container].add(path[len(container) + 1 :])
         for container, names in wanted.items():
             if Path(container).is_file():
-                folder = Path(mkdtemp(dir=self._scratch.folder))
+                folder = Path(mkdtemp(dir=self._work.folder))
                 for member, file in unpack(container, names, folder):
                     self._unpacked[f"{container}/{member}"] = str(file)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.ingest.errors import IsophoneError
-from isophone.ingest.labelling import CorpusEntry
 from isophone.ingest.progress import counted
+from isophone.ingest.store.rules import Merged
+from isophone.ingest.store.vectors import Embedded
 from isophone.ingest.warehouse import scalar
 
 OUTCOMES = """
@@ -22,14 +23,14 @@ OUTCOMES = """
     )
     select
         inputs.path, inputs.language, inputs.recording_id, outcome,
-        coalesce(inputs.reason, failed.reason) as reason,
-        listed.path is not null as is_listed
+        coalesce(inputs.reason, failed.reason) as reason
     from raw.input_rows as inputs
     left join failed using (recording_id)
-    left join (select distinct path, recording_id from incoming) as listed
+    semi join (from incoming where is_sampled) as listed
         on listed.path = inputs.path
         and listed.recording_id is not distinct from inputs.recording_id
-    where role = $role and origin = $origin
+        and listed.label is not distinct from inputs.label
+    where role = $role and (origin = $origin or inputs.recording_id is not null)
 """
 CLIPS = """
     select count(distinct clip_id), count(distinct clip_id) filter (preparation = 'joined')
@@ -39,7 +40,7 @@ CLIPS = """
         semi join (select clip_id from raw.embeddings where encoder = $encoder) using (clip_id)
         where role = $role
     )
-    semi join incoming using (recording_id)
+    semi join (from incoming where is_sampled) using (recording_id)
 """
 
 
@@ -56,6 +57,7 @@ class IngestSummary:
     n_new_clips: int
     n_joined_clips: int
     n_unlisted: int  # ingested from this corpus earlier, and kept
+    n_inherited: int  # rows that keep a label which this ingest did not give
 
     def __str__(self) -> str:
         lines = [
@@ -71,54 +73,48 @@ class IngestSummary:
             "duplicate, counted once": self.n_duplicates,
             f"rejected ({kinds}); `rejected_clips` lists them after a build": n_rejected,
             "ingested earlier and not listed now: kept, unless you add --prune": self.n_unlisted,
+            "kept an earlier speaker or other label that is not given now": self.n_inherited,
         }
         return "\n".join(lines + [f"  {count:,} {note}" for note, count in notes.items() if count])
 
 
-def summarise(
-    con: Connection, entry: CorpusEntry, origin: str, encoder: str, n_rows: int, n_new: int
-) -> IngestSummary:
-    """Account for the list `incoming`, and fail if none of it could be embedded."""
-    scope = {"role": entry.role, "encoder": encoder}
-    con.execute(OUTCOMES, {**scope, "origin": origin})
+def summarise(con: Connection, merged: Merged, embedded: Embedded, n_rows: int) -> IngestSummary:
+    """Account for the table `incoming`, and fail if none of it could be used."""
+    scope = {"role": merged.source.role, "encoder": embedded.encoder}
+    con.execute(OUTCOMES, {**scope, "origin": merged.source.origin})
     ((n_clips, n_joined),) = con.execute(CLIPS, scope).fetchall()
-    if not n_clips:
-        raise IsophoneError(_nothing_embedded(con))
-    ((languages, n_duplicates, n_unlisted),) = con.execute(
-        """
-        select
-            list(distinct language order by language) filter (is_listed and reason is null),
-            count(*) filter (is_listed and reason is null and outcome = 'duplicate'),
-            count(*) filter (not is_listed)
-        from outcomes
-        """
+    ((languages, n_duplicates),) = con.execute(
+        "select list(distinct language order by language), count(*) filter (outcome = 'duplicate') "
+        "from outcomes where reason is null"
     ).fetchall()
+    if not n_clips and not n_duplicates:
+        raise IsophoneError(_nothing_embedded(con))
     rejected = con.execute(
         """
         select if(starts_with(reason, 'the same audio'), 'with two languages',
             coalesce(nullif(regexp_extract(reason, '^([a-z ]+):', 1), ''), 'bad row')), count(*)
-        from outcomes where is_listed and reason is not null group by 1 order by 2 desc, 1
+        from outcomes where reason is not null group by 1 order by 2 desc, 1
         """
     ).fetchall()
     return IngestSummary(
-        corpus=entry.corpus,
-        encoder=encoder,
+        corpus=merged.source.corpus,
+        encoder=embedded.encoder,
         languages=languages or [],
         n_rows=n_rows,
-        n_unsampled=n_rows - scalar(con, "select count(*) from incoming"),
+        n_unsampled=n_rows - scalar(con, "select count(*) from incoming where is_sampled"),
         n_duplicates=n_duplicates,
         rejected=dict(rejected),
         n_clips=n_clips,
-        n_new_clips=n_new,
+        n_new_clips=embedded.n_new_clips,
         n_joined_clips=n_joined,
-        n_unlisted=n_unlisted,
+        n_unlisted=merged.n_unlisted,
+        n_inherited=merged.n_inherited,
     )
 
 
 def _nothing_embedded(con: Connection) -> str:
     examples = con.execute(
-        "select path, reason from outcomes where is_listed and reason is not null "
-        "order by path limit 3"
+        "select path, reason from outcomes where reason is not null order by path limit 3"
     ).fetchall()
     lines = "".join(f"\n  {path}: {reason}" for path, reason in examples)
     return f"Nothing could be embedded. For example:{lines}\nMend these and run this again."

@@ -1,5 +1,7 @@
 """Storing encoders and their vectors."""
 
+from typing import NamedTuple
+
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
@@ -7,6 +9,11 @@ from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.languages import resolve_labels, store_languages
 from isophone.ingest.warehouse import mark_changed, scalar
+
+
+class Embedded(NamedTuple):
+    encoder: str  # its name in the warehouse
+    n_new_clips: int
 
 
 def register_encoder(con: Connection, info: EncoderInfo) -> str:

@@ -8,9 +8,10 @@ from more_itertools import chunked
 
 from isophone.ingest.corpora.records import Recording
 from isophone.ingest.errors import IsophoneError
-from isophone.ingest.languages import Language, resolve_labels
+from isophone.ingest.languages import Language
 from isophone.ingest.naming import label_table, resolve_aloud
-from isophone.ingest.scratch import ROWS_AT_ONCE, Scratch
+from isophone.ingest.store.sources import Source, name_sets, placed_sets
+from isophone.ingest.store.workspace import ROWS_AT_ONCE, Workspace, WorkTable
 
 ROW_TYPES = {
     "path": pa.string(),
@@ -33,10 +34,10 @@ LABELLED = """
         case when member is not null then path end as container,
         round(start_s, 3) as start_s,
         round(end_s, 3) as end_s,
-        labels.label, labels.language, speaker, gender, attributes, problem
+        channel, labels.label, labels.language, speaker, gender, attributes, problem
     from corpus_rows
     left join labels on labels.label = coalesce(
-        corpus_rows.label, case when problem is null then $fallback end
+        corpus_rows.label, case when problem is null then $default_label end
     )
 """
 # Speakers take turns. The draw hashes the file's name, so a moved corpus gives the same sample
@@ -59,47 +60,53 @@ SAMPLED = f"""
         select row from turns
         qualify row_number() over (partition by language order by turn, voice) <= $most
     )
-    select * from labelled where problem is not null or row in (select row from chosen)
+    select *, problem is not null or row in (select row from chosen) as is_sampled from labelled
 """
 
 
 @dataclass(frozen=True)
 class Listing:
-    rows_read: int
-    rows_listed: int
+    """Every row of a corpus with its `language`, and `is_sampled` for those to work on."""
+
+    rows: WorkTable
     languages: list[Language]
 
 
 def list_recordings(
-    scratch: Scratch,
+    work: Workspace,
     recordings: Iterable[Recording],
-    fallback_label: str | None,
+    source: Source,
     most_per_language: int | None,
 ) -> Listing:
-    """Leave the rows to work on in the list `listing`."""
-    rows_read = scratch.write("corpus_rows", ROW_SCHEMA, _batches(recordings))
-    with scratch.alone() as con:
+    default_label = source.corpus if source.role == "query" else None
+    with work.in_memory(corpus_rows=work.write(ROW_SCHEMA, _batches(recordings))) as con:
         found = con.execute(
             "select distinct coalesce(label, ?) from corpus_rows "
             "where label is not null or problem is null",
-            [fallback_label],
+            [default_label],
         ).fetchall()
         if (None,) in found:
             raise IsophoneError(
                 "These recordings have no language. Name it with --language, put them in a "
                 "folder per language, or list them in a manifest with a `language` column."
             )
-        # A placed set's label is only a name, so an unknown one is not worth a notice.
-        resolve = resolve_aloud if fallback_label is None else resolve_labels
-        languages = resolve(label for (label,) in found)
+        languages = _languages(work, source, [label for (label,) in found])
         con.register("labels", label_table(languages))
         if most_per_language is None:
-            listed = scratch.save(con, "listing", LABELLED, fallback=fallback_label)
+            everything = f"select *, true as is_sampled from ({LABELLED})"
+            rows = work.save(con, everything, default_label=default_label)
         else:
-            listed = scratch.save(
-                con, "listing", SAMPLED, fallback=fallback_label, most=most_per_language
-            )
-    return Listing(rows_read, listed, list(languages.values()))
+            rows = work.save(con, SAMPLED, default_label=default_label, most=most_per_language)
+    return Listing(rows, list(languages.values()))
+
+
+def _languages(work: Workspace, source: Source, labels: list[str]) -> dict[str, Language]:
+    if source.role == "reference":
+        return resolve_aloud(labels)
+    if not work.db.exists():
+        return name_sets(labels, {})
+    with work.reading() as con:
+        return name_sets(labels, placed_sets(con))
 
 
 def _batches(recordings: Iterable[Recording]) -> Iterator[pa.RecordBatch]:

@@ -21,6 +21,7 @@ from isophone.ingest.utterances import (
     trim_word,
     utterance_slices,
 )
+from isophone.ingest.warehouse import mark_changed, scalar
 
 Row = dict[str, Any]
 
@@ -65,7 +66,48 @@ WHOLE = """
     from accepted
     where preparation = 'whole'
 """
+CORRECTED = """
+    create or replace temp table corrected as
+    select recording_id, fresh.is_mended
+    from fresh
+    inner join raw.measurements as old using (recording_id)
+    where fresh.is_mended
+        or (fresh.duration_s, fresh.sound_start_s, fresh.sound_end_s, fresh.speech, fresh.problem)
+        is distinct from
+        (old.duration_s, old.sound_start_s, old.sound_end_s, old.speech, old.problem)
+"""
+# A recording embedded whole shares its id with its clip, whose vector may have outlived its label.
+WRONGLY_DECODED = """
+    select recording_id from corrected where is_mended
+    union
+    select clip_id from (select clip_id, unnest(recording_ids) as recording_id from raw.clips)
+    semi join (from corrected where is_mended) using (recording_id)
+"""
 VOICE = ("corpus", "language", "speaker", "gender", "folder")
+
+
+def store_measurements(con: Connection, measurements: pa.Table) -> None:
+    """Store what decoding showed. Where it corrects an earlier finding, the clips follow suit."""
+    con.register("measurements", measurements)
+    con.execute("create temp table fresh as from raw.measurements limit 0")
+    # A file that has gone takes nothing with it.
+    con.execute(
+        "insert into fresh by name from measurements "
+        "where not coalesce(starts_with(problem::varchar, 'missing'), false) "
+        "or recording_id not in (select recording_id from raw.measurements)"
+    )
+    is_corrected = scalar(con, CORRECTED)
+    if is_corrected:
+        for table in ("embeddings", "predictions", "failures"):
+            con.execute(f"delete from raw.{table} where clip_id in ({WRONGLY_DECODED})")
+    con.execute(
+        "delete from raw.measurements where recording_id in (select recording_id from fresh)"
+    )
+    con.execute("insert into raw.measurements from fresh")
+    if is_corrected:
+        plan_clips(con, "reference")
+        plan_clips(con, "query")
+        mark_changed(con)
 
 
 def plan_clips(con: Connection, role: str) -> None:

@@ -1,0 +1,1 @@
+"""The steps of an ingest, which `pipeline.py` runs in order."""

@@ -1,0 +1,1 @@
+"""Schema `raw`: its format, and the rules for adding, relabelling and deleting what it holds."""

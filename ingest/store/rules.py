@@ -1,0 +1,241 @@
+"""What an ingest may add to, relabel in and delete from raw.recordings.
+
+Every way of bringing recordings in ends in `merge`, and docs/warehouse.md gives the same rules to
+users. An ingest adds to what is there. A stored row gives way only to a row about the same
+recording, or to --prune, and it passes on whatever labels the new row does not give.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection as Connection
+
+from isophone.ingest.languages import Language, store_languages
+from isophone.ingest.store.clips import plan_clips
+from isophone.ingest.store.sources import Source, continued, drop_empty_corpora, store_corpus
+from isophone.ingest.warehouse import mark_changed, scalar
+
+COLUMNS = """corpus, origin, path, container, start_s, end_s, channel, label, language, speaker,
+    gender, attributes, source_id, recording_id, stated_duration_s, problem"""
+
+# The atlas repeats recordings that the user may have, and neither displaces the other.
+# A row `is_bare` when it is a file found in a folder, about which no list or tier says anything.
+STORED_AND_NEW = [
+    """
+    create temp table stored as
+    select
+        recordings.rowid as id, corpus, origin, path, container, start_s, end_s, channel, label,
+        speaker, source_id, recording_id, duration_s,
+        attributes is null as is_bare,
+        hash(speaker, gender, attributes) as labels,
+        coalesce(recordings.problem, measurements.problem) is not null as is_faulty
+    from raw.recordings
+    inner join raw.corpora using (role, corpus)
+    left join raw.measurements using (recording_id)
+    where role = $role and (origin = $origin or (layout != 'atlas' and $layout != 'atlas'))
+    """,
+    """
+    create temp table new as
+    select
+        row, path, start_s, end_s, channel, label, speaker, source_id, recording_id, duration_s,
+        attributes is null as is_bare,
+        hash(speaker, gender, attributes) as labels,
+        measurements.problem is null as is_usable
+    from incoming
+    left join raw.measurements using (recording_id)
+    where incoming.problem is null
+    """,
+    "create temp table unlisted as from stored anti join new using (path, recording_id)",
+]
+
+# The stored references that each new row is about. A lower rank is a better match.
+MATCHES = """
+    create temp table matches as
+    from (
+        -- The same stretch of the same file, whoever listed it.
+        select id, row, 1 as rank, false as has_moved
+        from stored inner join new using (path, recording_id)
+        union all
+        -- The same audio, moved or renamed.
+        select id, row, 2, true
+        from unlisted inner join new using (recording_id)
+        where origin = $origin
+            or coalesce(container, unlisted.path) in (from vanished)
+            or (unlisted.path, unlisted.source_id) in (from edited)
+        union all
+        -- The same stretch of a file that has been edited.
+        select id, row, 3, false
+        from (from unlisted anti join new using (recording_id)) as old
+        inner join new on old.path = new.path
+            and old.start_s is not distinct from new.start_s
+            and old.end_s is not distinct from new.end_s
+            and old.channel is not distinct from new.channel
+    )
+    where $role = 'reference'
+"""
+EDITED = """
+    create temp table edited as
+    select distinct (path, source_id) from unlisted
+    semi join new on unlisted.path = new.path and unlisted.source_id != new.source_id
+"""
+
+# What --prune reaches: the list's own rows, and files of its corpus that a subfolder listed last.
+IS_OWN = "(origin = $origin or (corpus = $corpus and is_bare and starts_with(origin, $inside)))"
+REPLACED_REFERENCES = f"""
+    select id from matches
+    -- The file has been edited or repaired, so its old stretches are of other audio.
+    union select id from unlisted semi join new
+        on unlisted.path = new.path and unlisted.source_id is distinct from new.source_id
+    -- The same list has retimed an utterance: the two share over half of the shorter one.
+    union select id from unlisted as old semi join (from new where not is_bare) as new
+        on old.path = new.path
+        and coalesce(old.speaker = new.speaker, true)
+        and coalesce(old.channel = new.channel, true)
+        and least(old.duration_s, new.duration_s) / 2 < least(
+            coalesce(old.start_s, 0) + old.duration_s, coalesce(new.start_s, 0) + new.duration_s
+        ) - greatest(coalesce(old.start_s, 0), coalesce(new.start_s, 0))
+        and new.duration_s is not null
+        where origin = $origin and duration_s is not null
+    -- A rejected row holds no clip, and its list has the last word on it.
+    union select id from stored
+        where is_faulty and (origin = $origin or (corpus = $corpus and origin in (from vanished)))
+    union select id from stored where $prune and {IS_OWN}
+"""
+# A placed set is what was last placed under its name, unless none of that could be used.
+REPLACED_SETS = """
+    select id from stored semi join (from new where is_usable) using (label)
+    union select id from stored semi join incoming using (label) where is_faulty
+    union select id from stored where label is null and origin = $origin
+"""
+
+# With --prune a list has the last word on its own rows, which is how a label is taken away.
+INHERITANCE = """
+    create temp table inheritance as
+    with best as (
+        select distinct on (row) * from matches inner join stored using (id)
+        order by row, rank, speaker nulls last, id
+    )
+    select
+        row, old.corpus, old.origin,
+        if(incoming.speaker is null, old.speaker, null) as kept_speaker,
+        if(incoming.gender is null, old.gender, null) as kept_gender,
+        map_from_entries(nullif(list_filter(
+            map_entries(old.attributes),
+            lambda cell: cell.value != '' and coalesce(incoming.attributes[cell.key], '') = ''
+        ), [])) as kept_attributes,
+        coalesce(kept_speaker, kept_gender, kept_attributes::varchar) is not null as says_less,
+        -- Saying less about a recording, or listing it with another corpus, does not take it over.
+        not has_moved and not $is_named and (says_less or old.corpus != $corpus) as stays
+    from best
+    inner join new using (row)
+    inner join incoming using (row)
+    inner join raw.recordings as old on old.rowid = best.id
+    where (best.labels != new.labels or best.corpus != $corpus)
+        and not ($prune and best.origin = $origin and not new.is_bare)
+"""
+MERGED = """
+    select
+        incoming.* replace (
+            coalesce(speaker, kept_speaker) as speaker,
+            coalesce(gender, kept_gender) as gender,
+            if(kept_attributes is null, attributes, map_concat(attributes, kept_attributes))
+            as attributes
+        ),
+        if(stays, inheritance.corpus, $corpus) as corpus,
+        if(stays, inheritance.origin, $origin) as origin
+    from incoming
+    left join inheritance using (row)
+"""
+IS_UNCHANGED = f"""
+    select (
+        select sum(hash({COLUMNS})) from raw.recordings where rowid in (from replaced)
+    ) is not distinct from (select sum(hash({COLUMNS})) from ({MERGED}))
+"""
+
+
+@dataclass(frozen=True)
+class Merged:
+    """What a merge kept that its list no longer says."""
+
+    source: Source  # with the corpus that its new recordings joined
+    n_unlisted: int
+    n_inherited: int  # rows that keep a label
+
+
+def merge(con: Connection, source: Source, languages: Iterable[Language]) -> Merged:
+    """Store the table `incoming` and plan the clips. If nothing changes, the marts stay fresh."""
+    _match(con, source)
+    source = replace(source, corpus=continued(source, _corpora_met(con, source)))
+    rule = REPLACED_SETS if source.role == "query" else REPLACED_REFERENCES
+    _run(con, f"create temp table replaced as {rule}", source)
+    _run(con, INHERITANCE, source)
+    merged = Merged(
+        source,
+        n_unlisted=_run(
+            con,
+            f"select count(*) from stored anti join replaced using (id) "
+            f"where $role = 'reference' and {IS_OWN}",
+            source,
+        ),
+        n_inherited=scalar(con, "select count(*) from inheritance where says_less"),
+    )
+    has_new_rows = not _run(con, IS_UNCHANGED, source)
+    if has_new_rows:
+        con.execute("delete from raw.recordings where rowid in (from replaced)")
+        _run(
+            con,
+            f"insert into raw.recordings by name select $role as role, {COLUMNS} from ({MERGED})",
+            source,
+        )
+        drop_empty_corpora(con)
+        store_languages(con, languages)
+    if store_corpus(con, source) or has_new_rows:
+        plan_clips(con, source.role)
+        mark_changed(con)
+    return merged
+
+
+def _match(con: Connection, source: Source) -> None:
+    for statement in (*STORED_AND_NEW, EDITED):
+        _run(con, statement, source)
+    con.register("vanished", _vanished(con, source))
+    _run(con, MATCHES, source)
+
+
+def _vanished(con: Connection, source: Source) -> pa.Table:
+    """Of the places where the new audio was seen before, those that are no longer there."""
+    places = con.sql(
+        """
+        select coalesce(container, unlisted.path) from unlisted semi join new using (recording_id)
+        where origin != $origin
+        union select origin from stored where is_faulty
+        """,
+        params={"origin": source.origin},
+    ).to_arrow_table()
+    gone = [
+        file
+        for batch in places.to_batches(20_000)
+        for file in batch[0].to_pylist()
+        if not Path(file).exists()
+    ]
+    return pa.table({"file": pa.array(gone, pa.string())})
+
+
+def _corpora_met(con: Connection, source: Source) -> list[tuple[str, str, bool]]:
+    """The (corpus, origin, has_moved) of the stored references that this source speaks of."""
+    return con.execute(
+        "select distinct corpus, origin, coalesce(has_moved, false) "
+        "from stored left join matches using (id) where origin = ? or row is not null",
+        [source.origin],
+    ).fetchall()
+
+
+def _run(con: Connection, statement: str, source: Source) -> int:
+    """Run a statement that may name any field of the source. DuckDB refuses spare parameters."""
+    fields = vars(source) | {"inside": source.origin + os.sep}
+    named = {name: fields[name] for name in re.findall(r"\$(\w+)", statement)}
+    return scalar(con, statement, named)

@@ -1,0 +1,139 @@
+"""Where one ingest's recordings come from, and the corpus or placed sets that they join."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from duckdb import DuckDBPyConnection as Connection
+
+from isophone.ingest import atlas
+from isophone.ingest.corpora.records import Corpus
+from isophone.ingest.languages import Language, resolve_labels
+from isophone.ingest.options import IngestOptions
+from isophone.ingest.tables import composed
+from isophone.ingest.warehouse import scalar
+
+Role = Literal["reference", "query"]
+
+
+@dataclass(frozen=True)
+class Source:
+    role: Role
+    origin: str  # the folder, manifest or archive that lists the recordings
+    corpus: str
+    layout: str
+    licence: str | None = None
+    citation: str | None = None
+    joins_words: bool = False
+    is_named: bool = True  # the corpus's name was chosen, and not taken from a path
+    prune: bool = False
+
+
+def audio_source(path: Path, corpus: Corpus, role: Role, options: IngestOptions) -> Source:
+    path = path.resolve()
+    return Source(
+        role,
+        origin=str(path),
+        corpus=own_name(options.name or _default_name(path, corpus, role)),
+        layout=corpus.layout,
+        licence=corpus.licence,
+        citation=corpus.citation,
+        joins_words=options.join_words and not corpus.holds_sentences,
+        is_named=bool(options.name) or role == "query",
+        prune=options.prune,
+    )
+
+
+def _default_name(path: Path, corpus: Corpus, role: Role) -> str:
+    """A file is often named after its speaker, and this name goes into reports and exports."""
+    if path.is_dir() or corpus.name == path.parent.name:
+        return corpus.name
+    if role == "query":
+        return f"recording-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
+    return composed(path.parent.name) if corpus.layout == "flat folder" else corpus.name
+
+
+def own_name(name: str) -> str:
+    """A folder that happens to be called atlas must not pass for the shipped one."""
+    return f"{name} (own)" if name == atlas.CORPUS else name
+
+
+def continued(source: Source, met: Iterable[tuple[str, str, bool]]) -> str:
+    """The stored corpus that an unnamed source repeats, is part of, or was moved from."""
+
+    def continues(corpus: str, origin: str, has_moved: bool) -> bool:
+        if origin == source.origin:
+            return True
+        if has_moved:
+            # A name that came from the old place follows the move, and a chosen one stays.
+            return corpus.removesuffix(" (own)") not in origin
+        folder = Path(origin) if Path(origin).is_dir() else Path(origin).parent
+        return Path(source.origin).is_relative_to(folder)
+
+    names = {row[0] for row in met if continues(*row)}
+    return names.pop() if len(names) == 1 and not source.is_named else source.corpus
+
+
+def store_corpus(con: Connection, source: Source) -> bool:
+    """Describe the source's corpus in raw.corpora, and say whether that changed anything."""
+    key, is_this = [source.role, source.corpus], "role = ? and corpus = ?"
+    origins = scalar(con, f"select list(distinct origin) from raw.recordings where {is_this}", key)
+    if not origins:
+        return False
+    old = con.execute(
+        f"select layout, licence, citation, joins_words from raw.corpora where {is_this}", key
+    ).fetchone()
+    new = (source.layout, source.licence, source.citation, source.joins_words)
+    if old and origins != [source.origin] and not source.is_named:
+        # One part of a corpus does not speak for the whole.
+        new = (*old[:3], old[3] and source.joins_words)
+    elif old:
+        new = (source.layout, source.licence or old[1], source.citation or old[2], new[3])
+    if new != old:
+        con.execute(f"delete from raw.corpora where {is_this}", key)
+        con.execute("insert into raw.corpora values (?, ?, ?, ?, ?, ?)", [*key, *new])
+    return new != old
+
+
+def drop_empty_corpora(con: Connection) -> None:
+    con.execute(
+        "delete from raw.corpora where (role, corpus) not in "
+        "(select distinct (role, corpus) from raw.recordings)"
+    )
+
+
+def placed_sets(con: Connection) -> dict[str, str]:
+    """The `language` of each label that has been placed."""
+    query = "select distinct label, language from raw.recordings where role = 'query'"
+    return {label: key for label, key in con.execute(query).fetchall() if label}
+
+
+def name_sets(labels: Iterable[str], placed: Mapping[str, str]) -> dict[str, Language]:
+    """Give each label a set of its own, even where two labels mean one language.
+
+    A plain code or name gets its language's key while that is free. Any other label, such as
+    `pt-BR`, is kept as written.
+    """
+    keys = dict(placed)
+    languages = resolve_labels(sorted(labels))
+    # A label that is its own key goes first, so that `fin` is not pushed aside by `Finnish`.
+    for label, language in sorted(languages.items(), key=lambda item: item[0] != item[1].key):
+        taken = {key for other, key in keys.items() if other != label}
+        wanted = label if _drops_subtags(label, language) else language.key
+        numbered = (f"{language.key}-x-{number}" for number in count(2))
+        choices = [keys.get(label, wanted), wanted, label]
+        keys[label] = key = next(
+            choice for group in (choices, numbered) for choice in group if choice not in taken
+        )
+        if key != language.key:
+            languages[label] = replace(language, key=key, name=f"{language.name} ({label})")
+    return languages
+
+
+def _drops_subtags(label: str, language: Language) -> bool:
+    code = re.split("[-_]", label)[0]
+    return code != label and resolve_labels([code])[code].key == language.key
