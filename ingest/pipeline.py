@@ -33,7 +33,7 @@ def ingest_audio(
 
         # Name each recording by its bytes, and decode those that the warehouse has not met.
         # A cluster's workers may not see this disk, so no decoded audio is kept for them.
-        files = LocalFiles(work)
+        files = LocalFiles(work.folder)
         incoming = identify_recordings(work, listing.rows, files, role)
         measure_recordings(work, incoming, files, keep_samples=options.scheduler is None)
 

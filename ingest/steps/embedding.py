@@ -17,7 +17,6 @@ from isophone.ingest.steps.local_files import LocalFiles
 from isophone.ingest.store.sources import Role
 from isophone.ingest.store.vectors import Embedded, register_encoder
 from isophone.ingest.store.workspace import Workspace, WorkTable
-from isophone.ingest.warehouse import scalar
 
 # The clips of this run that lack some of the encoder's vectors, with the files they come from.
 # A query needs only the default vector, so placing an atlas clip never replaces the reference's.
@@ -81,7 +80,7 @@ def embed_clips(
         if registered != encoder:
             encoder, spans = registered, pending(registered)
         files.fetch(spans)
-        with progress_bar("Embedding", _count_clips(work, spans), "clips") as bar:
+        with progress_bar("Embedding", _count_clips(spans), "clips") as bar:
             for batch in embedder.run(_batches(spans, files, embedder.batch_seconds)):
                 spool.add(embedder.info, batch, work.folder)
                 n_new += len(batch.table)
@@ -90,9 +89,8 @@ def embed_clips(
     return Embedded(encoder, n_new)
 
 
-def _count_clips(work: Workspace, spans: WorkTable) -> int:
-    with work.in_memory(spans=spans) as con:
-        return scalar(con, "select count(*) from spans where position = 1")
+def _count_clips(spans: WorkTable) -> int:
+    return sum(batch["position"].to_pylist().count(1) for batch in spans.batches())
 
 
 def _batches(spans: WorkTable, files: LocalFiles, seconds: float) -> Iterator[list[Clip]]:

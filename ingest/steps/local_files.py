@@ -5,12 +5,12 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from isophone.ingest.corpora import unpack
-from isophone.ingest.store.workspace import Workspace, WorkTable
+from isophone.ingest.store.workspace import WorkTable
 
 
 class LocalFiles:
-    def __init__(self, work: Workspace) -> None:
-        self._work = work
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._unpacked: dict[str, str] = {}
 
     def __getitem__(self, path: str) -> str:
@@ -18,20 +18,18 @@ class LocalFiles:
 
     def samples_file(self, recording_id: str) -> Path:
         """Where measuring may leave a recording's 16 kHz samples."""
-        return self._work.folder / f"{recording_id}.npy"
+        return self._folder / f"{recording_id}.npy"
 
     def fetch(self, table: WorkTable) -> None:
         """Unpack a table's `path` from its `container`, with one pass over each container."""
         wanted = defaultdict(set)
-        with self._work.in_memory(wanted=table) as con:
-            members = con.execute(
-                "select distinct path, container from wanted where container is not null"
-            ).fetchall()
-        for path, container in members:
-            if path not in self._unpacked:
-                wanted[container].add(path[len(container) + 1 :])
+        for batch in table.batches():
+            members = batch.select(["path", "container"]).drop_null().to_pydict()
+            for path, container in zip(*members.values(), strict=True):
+                if path not in self._unpacked:
+                    wanted[container].add(path[len(container) + 1 :])
         for container, names in wanted.items():
             if Path(container).is_file():
-                folder = Path(mkdtemp(dir=self._work.folder))
+                folder = Path(mkdtemp(dir=self._folder))
                 for member, file in unpack(container, names, folder):
                     self._unpacked[f"{container}/{member}"] = str(file)
