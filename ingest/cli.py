@@ -14,13 +14,13 @@ app = Typer(help="Put recordings or reference data into the warehouse.", no_args
 
 
 def _finish(db: Path, summary: object) -> None:
-    from isophone.ingest.freshness import Freshness, freshness
+    from isophone.ingest.freshness import Freshness, freshness, freshness_message
     from isophone.ingest.warehouse import reading
 
     print(summary)
     with reading(db) as con:
-        if (state := freshness(con)) is not Freshness.FRESH:
-            notify(state.value)
+        if freshness(con) is not Freshness.FRESH:
+            notify(freshness_message(con))
 
 
 @app.command()

@@ -147,9 +147,7 @@ class Warehouse:
         self, *, language: str | None = None, corpus: str | None = None, speaker: str | None = None
     ) -> None:
         """Take recordings out for good, without asking, and rebuild the marts."""
-        from isophone.ingest.removal import Removal, describe_removal
+        from isophone.ingest.removal import Removal
         from isophone.removal import remove_and_rebuild
 
-        removal = Removal(language, corpus, speaker)
-        describe_removal(self.path, removal)
-        remove_and_rebuild(self.path, removal)
+        remove_and_rebuild(self.path, Removal(language, corpus, speaker))

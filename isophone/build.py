@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from isophone.ingest.errors import IsophoneError
+from isophone.ingest.freshness import build_command
 from isophone.ingest.progress import progress_bar
 from isophone.ingest.spool import Spool
 from isophone.ingest.store.workspace import open_workspace
@@ -25,9 +26,11 @@ def project_folder() -> Path:
 
 def build(db: Path, settings: Mapping[str, Any] | None = None, select: Sequence[str] = ()) -> None:
     """Rebuild the marts. `select` takes dbt selectors, to build only some."""
-    given = dict(settings or {})
+    # With no var at all, dbt would take the last build's settings.
+    given = {"recipe": "default", **(settings or {})}
     with holding(db) as con:
         study_settings(con, given)
+        command = build_command(con, given)
     Spool(db).close()
     # dbt shares this connection's lock, so no other process gets in between two models.
     with holding(db), open_workspace(db) as work:
@@ -39,10 +42,10 @@ def build(db: Path, settings: Mapping[str, Any] | None = None, select: Sequence[
             *(("--select", *select) if select else ()),
         ]
         with _plain_path(db) as path, _environment(ISOPHONE_DB=str(path), DO_NOT_TRACK="1"):
-            _run_dbt(arguments)
+            _run_dbt(arguments, command)
 
 
-def _run_dbt(arguments: list[str]) -> None:
+def _run_dbt(arguments: list[str], command: str) -> None:
     from dbt.cli.main import dbtRunner
 
     with progress_bar("Building", None, "steps") as bar:
@@ -58,7 +61,7 @@ def _run_dbt(arguments: list[str]) -> None:
     if not outcome.success:
         raise IsophoneError(
             f"The build failed: {_cause(outcome)}\n"
-            "Your embeddings are safe. Mend the cause, then run `isophone build` again."
+            f"Your embeddings are safe. Mend the cause, then run `{command}` again."
         )
 
 

@@ -21,7 +21,7 @@ class Clips:
 
     ids: Texts
     languages: Texts
-    speakers: Texts  # None where unknown
+    speakers: Texts  # each clip's `person`, None where unknown
     vectors: Floats
 
     def __len__(self) -> int:
@@ -69,7 +69,7 @@ class Clips:
 
 
 def clips_by_encoder(relation: Relation) -> Iterator[tuple[str, Clips]]:
-    """From rows of encoder, clip_id, language, speaker and vector."""
+    """From rows of encoder, clip_id, language, person and vector."""
     for (encoder,) in sorted(relation.select("encoder").distinct().fetchall()):
         yield encoder, read_clips(of_encoder(relation, encoder))
 
@@ -80,7 +80,7 @@ def of_encoder(relation: Relation, encoder: str) -> Relation:
 
 def read_clips(relation: Relation) -> Clips:
     """Vectors are streamed into place, since sorting them in SQL would take a second copy."""
-    labels = relation.select("clip_id, language, speaker").order("language, clip_id")
+    labels = relation.select("clip_id, language, person").order("language, clip_id")
     ids, languages, speakers = (texts(column) for column in labels.to_arrow_table().columns)
     row_of = {clip_id: row for row, clip_id in enumerate(ids)}
     vectors = np.empty((0, 0), np.float32)

@@ -1,5 +1,6 @@
 """A language's family, place and word list, from the best source that has them."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
@@ -47,8 +48,17 @@ NOT_GENEALOGICAL = {
 class Reference:
     """The overrides and releases in a warehouse, over the built-in tables."""
 
-    def __init__(self, con: Connection) -> None:
-        self._overrides = stored_overrides(con)
+    def __init__(self, con: Connection, unit_values: Collection[str] = ()) -> None:
+        """An override that names one of `unit_values` is for that unit, and for no language."""
+        stored = stored_overrides(con)
+        self._unit_overrides = {row.label: row for row in stored if row.label in unit_values}
+        self._overrides = {row.language: row for row in stored if row.label not in unit_values}
+        # Format 1 kept no labels, only the key that each label was read as.
+        if unlabelled := {row.language: row for row in stored if row.label is None}:
+            for value in unit_values:
+                if row := unlabelled.get(resolve_label(value).key):
+                    self._unit_overrides[value] = row
+                    self._overrides.pop(row.language, None)
         self._official = official_tree(con)
         self._official_glottocodes = dict(
             con.execute(
@@ -59,8 +69,25 @@ class Reference:
 
     def facts(self, key: str, rule: Rule) -> dict[str, object]:
         own = resolve_label(key)
-        override = self._overrides.get(own.key, Override(own.key))
-        source = self._described_as(own, override.glottocode)
+        return self._facts(key, own, self._overrides.get(own.key, Override(own.key)), rule)
+
+    def unit_facts(self, value: str, spoken: Sequence[str], rule: Rule) -> dict[str, object]:
+        """A dialect or village has the facts of its one language, unless it has its own."""
+        override = self._unit_overrides.get(value, Override(value))
+        name = override.name or value
+        if override.glottocode or len(spoken) > 1:
+            own = Language(value, value, False, None, value)
+        else:
+            own = resolve_label(spoken[0])
+            inherited = self._overrides.get(own.key, override)
+            pairs = zip(override, inherited, strict=True)
+            override = Override(*(theirs if its is None else its for its, theirs in pairs))
+        return self._facts(value, own, override, rule, len(spoken) == 1) | {"name": name}
+
+    def _facts(
+        self, key: str, own: Language, override: Override, rule: Rule, key_is_code: bool = True
+    ) -> dict[str, object]:
+        source = self._described_as(own, override.glottocode, key_is_code)
         path = lineage(self._official, source.glottocode) or lineage(
             built_in_tree(), source.glottocode
         )
@@ -76,10 +103,12 @@ class Reference:
             **self._word_list(source, override.asjp_doculect, rule),
         }
 
-    def _described_as(self, language: Language, glottocode: str | None) -> Language:
+    def _described_as(
+        self, language: Language, glottocode: str | None, key_is_code: bool
+    ) -> Language:
         """The language whose facts apply: the one of the overriding glottocode, if there is one."""
         if glottocode is None:
-            official = self._official_glottocodes.get(language.key)
+            official = self._official_glottocodes.get(language.key) if key_is_code else None
             return replace(language, glottocode=official or language.glottocode)
         other = language if glottocode == language.glottocode else resolve_label(glottocode)
         if not other.is_known and glottocode in self._official:

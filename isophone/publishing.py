@@ -11,7 +11,13 @@ from tempfile import TemporaryDirectory
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.ingest.errors import IsophoneError
-from isophone.ingest.freshness import Freshness, freshness
+from isophone.ingest.freshness import (
+    Freshness,
+    build_command,
+    freshness,
+    freshness_message,
+    last_settings,
+)
 from isophone.ingest.progress import listed, notify
 from isophone.ingest.warehouse import scalar
 
@@ -50,9 +56,9 @@ def check_marts(con: Connection, *, allow_mixed: bool = False) -> Freshness:
     """Refuse marts that are absent or half built, and give notice of stale ones."""
     state = freshness(con)
     if state is Freshness.ABSENT or (state is Freshness.MIXED and not allow_mixed):
-        raise IsophoneError(state.value)
+        raise IsophoneError(freshness_message(con))
     if state is not Freshness.FRESH:
-        notify(state.value)
+        notify(freshness_message(con))
     return state
 
 
@@ -63,7 +69,7 @@ def choose_space(con: Connection, encoder: str | None = None) -> Space:
         "order by is_default desc, encoder"
     ).fetchall()
     if not rows:
-        raise IsophoneError("The marts hold no clips. Add some with `isophone run CORPUS`.")
+        raise IsophoneError("The marts hold no clips. Add some with `isophone ingest audio`.")
     for row in rows:
         if encoder in (None, row[0]):
             return Space(*row)
@@ -78,10 +84,14 @@ def refuse_private_names(con: Connection) -> None:
         return
     by_speaker = unit == "speaker" or scalar(con, NAMED_AFTER_SPEAKERS)
     if by_speaker or scalar(con, NAMED_AFTER_FILES, [unit]):
+        # The chosen languages and the groups may name units, so they go with the unit.
+        others = {
+            k: v for k, v in last_settings(con).items() if k not in ("unit", "languages", "groups")
+        }
         raise IsophoneError(
             f"The marts were built with --unit {unit}, so every result is labelled with "
             f"{'speaker ids' if by_speaker else 'file names'}. Add --include-private to write "
-            "them, or run `isophone build` again with another unit."
+            f"them, or compare whole languages with `{build_command(con, others)}`."
         )
 
 

@@ -8,7 +8,7 @@ import duckdb
 from duckdb import DuckDBPyRelation as Relation
 
 from isophone.ingest.errors import IsophoneError
-from isophone.ingest.freshness import Freshness, freshness
+from isophone.ingest.freshness import Freshness, freshness, freshness_message
 from isophone.ingest.progress import notify
 from isophone.ingest.warehouse import reading
 from isophone.udfs import register_udfs
@@ -20,12 +20,12 @@ def running(db: Path, query: str, parameters: object = None) -> Iterator[Relatio
     with reading(db) as con:
         state = freshness(con)
         if state in (Freshness.STALE, Freshness.MIXED):
-            notify(state.value)
+            notify(freshness_message(con))
         register_udfs(con)
         try:
             result = con.sql(query, params=parameters)
             # A statement such as COPY has no result.
             yield con.sql("select true as done") if result is None else result
         except duckdb.Error as error:
-            remedy = f"\n{state.value}" if state is Freshness.ABSENT else ""
+            remedy = f"\n{freshness_message(con)}" if state is Freshness.ABSENT else ""
             raise IsophoneError(f"{error}{remedy}") from error

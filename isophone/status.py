@@ -7,7 +7,7 @@ from textwrap import fill
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.freshness import Freshness, freshness, has_relation
+from isophone.ingest.freshness import Freshness, freshness, freshness_message, has_relation
 from isophone.ingest.progress import counted
 from isophone.ingest.warehouse import reading
 
@@ -36,16 +36,22 @@ WAITING = """
 class Status:
     contents: list[str]
     freshness: Freshness
+    freshness_message: str
     notes: list[str]
 
     def __str__(self) -> str:
-        return "\n".join([*self.contents, self.freshness.value, *self.notes])
+        return "\n".join([*self.contents, self.freshness_message, *self.notes])
 
 
 def status(db: Path) -> Status:
     with reading(db) as con:
         contents = [*_corpora(con), *_encoders(con), *_releases(con), *_unfinished(con)]
-        return Status(contents or ["The warehouse is empty."], freshness(con), build_notes(con))
+        return Status(
+            contents or ["The warehouse is empty."],
+            freshness(con),
+            freshness_message(con),
+            build_notes(con),
+        )
 
 
 def build_notes(con: Connection, about: str = ".*") -> list[str]:

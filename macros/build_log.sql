@@ -27,7 +27,7 @@
     update main_intermediate.build_log
     set
         revision = (select value::bigint from raw.meta where key = 'revision'),
-        settings = {{ isophone.sql_text(isophone.given_settings()) }},
+        settings = {{ isophone.given_settings('main_intermediate.build_log') }},
         has_failed = false
     where relation = '{{ this.identifier }}'
 {% endmacro %}

@@ -1,5 +1,8 @@
-{# The settings given as vars, as JSON. isophone/settings.py defines, checks and completes them. #}
-{% macro given_settings() %}
+{#
+    An SQL expression for this build's settings, as JSON: those given as vars, or with none, those
+    of the last build in `log`. isophone/settings.py defines, checks and completes them.
+#}
+{% macro given_settings(log) %}
     {% set given = {} %}
     {% for name in [
         'recipe', 'encoder', 'vector', 'unit', 'languages', 'groups', 'seed',
@@ -9,7 +12,11 @@
     ] if var(name, none) is not none %}
         {% do given.update({name: var(name)}) %}
     {% endfor %}
-    {{ return(tojson(given, sort_keys=true)) }}
+    {% if given %}
+        {{ isophone.sql_text(tojson(given, sort_keys=true)) }}
+    {% else %}
+        coalesce((select settings from {{ log }} where relation = 'int_settings'), '{}')
+    {% endif %}
 {% endmacro %}
 
 {% macro sql_text(text) -%}

@@ -1,5 +1,6 @@
 """Looking into a warehouse as any DuckDB client would."""
 
+import os
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -41,6 +42,19 @@ def run_interrupted(fault, function, call, *arguments):
     script = Path(__file__).with_name("interrupted.py")
     command = [sys.executable, script, fault, function, call, *arguments]
     return subprocess.run(list(map(str, command)), capture_output=True, text=True)
+
+
+def run_dbt(folder, scratch, *arguments, **environment):
+    paths = ["--target-path", str(scratch / "target"), "--log-path", str(scratch / "logs")]
+    done = subprocess.run(
+        [sys.executable, "-m", "dbt.cli.main", *arguments, *paths],
+        cwd=folder,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 @contextmanager

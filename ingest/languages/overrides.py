@@ -9,11 +9,11 @@ from duckdb import DuckDBPyConnection as Connection
 
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.languages.classification import built_in_tree, official_tree
-from isophone.ingest.languages.labels import resolve_label
+from isophone.ingest.languages.labels import fold_name, resolve_label, resolve_labels
 from isophone.ingest.languages.store import insert_rows
 from isophone.ingest.languages.word_lists import BuiltInWordLists, word_lists
-from isophone.ingest.progress import notify
-from isophone.ingest.tables import Row, parse_number, read_table
+from isophone.ingest.progress import listed, notify
+from isophone.ingest.tables import Row, composed, parse_number, read_table
 from isophone.ingest.warehouse import mark_changed, writing
 
 NO_WORD_LIST = "none"
@@ -28,6 +28,25 @@ FACT_COLUMNS = {
 MISSING = {"", "NA", "N/A", "#N/A", "n/a", "NULL", "-"}
 
 
+COLUMN_VALUES = """
+    with clips as (from raw.clips left join raw.speakers using (corpus, speaker))
+    select unnest($1::varchar[])
+    intersect (
+        select unnest(map_values(attributes)) from clips
+        union select unnest([person, gender, corpus]) from clips
+    )
+    except select unnest([label, language]) from raw.recordings
+"""
+
+
+class Place(NamedTuple):
+    path: Path
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}, line {self.line}"
+
+
 class Override(NamedTuple):
     language: str
     name: str | None = None
@@ -35,29 +54,32 @@ class Override(NamedTuple):
     latitude: float | None = None
     longitude: float | None = None
     asjp_doculect: str | None = None
-    label: str | None = None  # the `language` cell as it was typed
+    label: str | None = None  # the cell `language` as it was typed
 
 
 def ingest_overrides(db: Path, path: Path) -> str:
     """Replace the warehouse's overrides with this table's. A bare header clears them."""
     overrides = _read(path)
     with writing(db) as con:
-        checked = _checked(con, overrides)
+        values = _column_values(con, [row.label for row in overrides.values()])
+        checked = _checked(con, _keyed(overrides, values))
         con.execute("delete from raw.language_overrides")
-        insert_rows(con, "raw.language_overrides", checked)
+        insert_rows(con, f"raw.language_overrides ({', '.join(Override._fields)})", checked)
         mark_changed(con)
         present = {key for (key,) in con.execute("select language from raw.languages").fetchall()}
-    if absent := [override.language for override in checked if override.language not in present]:
+    if values:
+        notify(f"Taken as values for --unit, not as languages: {listed(sorted(values))}.")
+    if absent := [row.language for row in checked if row.language not in present | values]:
         notify(f"Not in the warehouse, so overridden only once ingested: {', '.join(absent)}.")
     return f"Overrides for {len(checked):,} language{'' if len(checked) == 1 else 's'}."
 
 
-def stored_overrides(con: Connection) -> dict[str, Override]:
+def stored_overrides(con: Connection) -> list[Override]:
     query = f"select {', '.join(Override._fields)} from raw.language_overrides"
-    return {row[0]: Override(*row) for row in con.execute(query).fetchall()}
+    return [Override(*row) for row in con.execute(query).fetchall()]
 
 
-def _read(path: Path) -> dict[str, Override]:
+def _read(path: Path) -> dict[Place, Override]:
     """The overrides, each under the place in the file that an error about it should name."""
     table = read_table(path, ["language"], FACT_COLUMNS, numeric="latitude|longitude")
     if not FACT_COLUMNS.keys() & set(table.columns):
@@ -67,18 +89,40 @@ def _read(path: Path) -> dict[str, Override]:
     for column in sorted(set(table.columns) - {"language", *FACT_COLUMNS}):
         notify(f"{path}: column {column} is not used.{_suggestion(column, FACT_COLUMNS)}")
 
-    overrides, lines = {}, dict[str, int]()
-    for row in table.rows:
-        where = f"{path}, line {row.line}"
-        override = _parse(row, where, table.decimal_mark)
-        if override == Override(override.language, label=override.label):
-            continue
-        overrides[where] = override
-        if (first := lines.setdefault(override.language, row.line)) != row.line:
+    rows = {Place(path, row.line): row for row in table.rows}
+    parsed = {where: _parse(row, str(where), table.decimal_mark) for where, row in rows.items()}
+    return {
+        where: row
+        for where, row in parsed.items()
+        if row != Override(row.language, label=row.label)
+    }
+
+
+def _column_values(con: Connection, labels: list[str | None]) -> set[str]:
+    """The labels that a manifest uses for something other than a language, such as a village.
+
+    A language's full name stays that language, even if a column such as `mother_tongue` has it.
+    """
+    found = con.execute(COLUMN_VALUES, [labels]).fetchall()
+    languages = resolve_labels(label for (label,) in found)
+    return {
+        label
+        for label, language in languages.items()
+        if not (language.is_known and fold_name(label) == fold_name(language.name))
+    }
+
+
+def _keyed(overrides: dict[Place, Override], values: set[str]) -> dict[Place, Override]:
+    """Each override under its language's key. The village Bor is not the language `bor`."""
+    keyed, lines = {}, dict[str, int]()
+    for where, row in overrides.items():
+        key = row.language if row.language in values else resolve_label(row.language).key
+        keyed[where] = row._replace(language=key)
+        if (first := lines.setdefault(key, where.line)) != where.line:
             raise IsophoneError(
-                f"{where}: {override.language} is also on line {first}. Give each language one row."
+                f"{where}: {key} is also on line {first}. Give each language one row."
             )
-    return overrides
+    return keyed
 
 
 def _parse(row: Row, where: str, decimal_mark: str) -> Override:
@@ -101,17 +145,17 @@ def _parse(row: Row, where: str, decimal_mark: str) -> Override:
         return value
 
     return Override(
-        resolve_label(row.cells["language"]).key,
+        composed(row.cells["language"]),
         " ".join(facts.get("name", "").split()) or None,
         facts.get("glottocode", "").lower() or None,
         degrees("latitude", 90),
         degrees("longitude", 180),
         facts.get("asjp_doculect"),
-        row.cells["language"],
+        composed(row.cells["language"]),
     )
 
 
-def _checked(con: Connection, overrides: dict[str, Override]) -> list[Override]:
+def _checked(con: Connection, overrides: dict[Place, Override]) -> list[Override]:
     """The overrides, once their glottocodes and word lists are known to exist."""
     tree = {**built_in_tree(), **official_tree(con)}
     lists = word_lists(con, tree)

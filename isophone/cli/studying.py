@@ -1,5 +1,6 @@
 """Commands that turn a corpus into distances."""
 
+import csv
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -89,4 +90,6 @@ def _assignments(texts: list[str] | None, option: str) -> dict[str, str]:
 
 
 def _items(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",") if item.strip()]
+    """Split at commas. An item that holds a comma goes in double quotes, as in CSV."""
+    rows = csv.reader(text.splitlines(), skipinitialspace=True)
+    return [item.strip() for row in rows for item in row if item.strip()]

@@ -37,12 +37,13 @@ def remove(
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Take a language, corpus or speaker out for good. Options given together narrow it."""
-    from isophone.ingest.removal import Removal, describe_removal
+    from isophone.ingest.removal import Removal
+    from isophone.removal import still_to_remove
 
-    doomed = describe_removal(db, Removal(language, corpus, speaker))
-    print(f"These recordings will go, with their vectors and all results from them:\n{doomed}")
-    if not yes:
-        confirm("Remove them? This cannot be undone.", abort=True, err=True)
+    if matches := still_to_remove(db, Removal(language, corpus, speaker)):
+        print(f"These recordings will go, with their vectors and all results from them:\n{matches}")
+        if not yes:
+            confirm("Remove them? This cannot be undone.", abort=True, err=True)
     Warehouse(db).remove(language=language, corpus=corpus, speaker=speaker)
 
 
@@ -64,3 +65,4 @@ def init_dbt(
 
     write_project(db, folder)
     print(f"Add models to {folder / 'models'}, then run `dbt build` in {folder}.")
+    print("It keeps the settings of the last build.")

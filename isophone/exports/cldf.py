@@ -34,6 +34,7 @@ LANGUAGES = """
         latitude::decimal(9, 6) as Latitude, longitude::decimal(9, 6) as Longitude,
         glottocode as Glottocode, family as Family, subfamily as Subfamily,
         case when language in (select language from raw.languages where is_known)
+                and 'language' in (select unit from spaces)
             then regexp_extract(language, '^([a-z]{3})(-|$)', 1)
         end as ISO639P3code
     from languages

@@ -86,11 +86,14 @@ def _correlations(speech: Floats, geo: Floats, lex: Floats) -> Row:
 def _groups(pairs: Relation, facts: list[Row], settings: Settings) -> Iterator[tuple[Row, Pairs]]:
     if taken := sorted(settings.groups.keys() & {OVERALL, *BY_KINSHIP}):
         raise IsophoneError(f"The group name {taken[0]!r} is taken. Choose another.")
-    own = {name: group_members(name, terms, facts) for name, terms in settings.groups.items()}
+    own = {
+        name: group_members(name, terms, facts, settings.unit)
+        for name, terms in settings.groups.items()
+    }
     for encoder, rows in pairs_by_encoder(pairs).items():
         groups = {
             name: [row for row in rows if {row["language_a"], row["language_b"]} <= members]
-            for name, members in sorted((_large_families(rows, facts) | own).items())
+            for name, members in sorted((_large_families(rows, facts, settings.unit) | own).items())
         }
         for name, is_related in BY_KINSHIP.items():
             groups[name] = [row for row in rows if row["same_family"] is is_related]
@@ -99,9 +102,9 @@ def _groups(pairs: Relation, facts: list[Row], settings: Settings) -> Iterator[t
                 yield {"encoder": encoder, "language_group": name}, Pairs(chosen)
 
 
-def _large_families(pairs: list[Row], facts: list[Row]) -> dict[str, set[str]]:
+def _large_families(pairs: list[Row], facts: list[Row], unit: str) -> dict[str, set[str]]:
     families = families_among(languages_of(pairs), facts)
-    if "afr" in families.get("Germanic", ()):
+    if unit == "language" and "afr" in families.get("Germanic", ()):
         families["Germanic w/o Afrikaans"] = families["Germanic"] - {"afr"}
     return {name: keys for name, keys in families.items() if len(keys) >= FEWEST_IN_FAMILY}
 

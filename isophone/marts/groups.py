@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.languages import resolve_labels
+from isophone.ingest.tables import composed
 from isophone.marts.tables import Row
 
 
@@ -17,18 +18,21 @@ def families_among(languages: Collection[str], facts: list[Row]) -> dict[str, se
     return families
 
 
-def group_members(group: str, terms: list[str], facts: list[Row]) -> set[str]:
+def group_members(group: str, terms: list[str], facts: list[Row], unit: str) -> set[str]:
     """Each term names a language, family or subfamily, and takes it out if it starts with '-'."""
     members: set[str] = set()
     for term in terms:
-        name = term.removeprefix("-").strip()
-        keys = {name, resolve_labels([name])[name].key}
-        named = {row["language"] for row in facts if name in (row["family"], row["subfamily"])}
-        named = named or {row["language"] for row in facts if row["language"] in keys}
-        if not named:
+        if not (named := named_by(term, facts, unit)):
             raise IsophoneError(
-                f"The group {group!r} names {name!r}, which is no language, family or subfamily "
-                "of this study. The `languages` table has their names."
+                f"The group {group!r} names {term.removeprefix('-').strip()!r}, which is no "
+                f"{unit}, family or subfamily of this study. The `languages` table has their names."
             )
         members = members - named if term.startswith("-") else members | named
     return members
+
+
+def named_by(term: str, facts: list[Row], unit: str) -> set[str]:
+    name = composed(term.removeprefix("-"))
+    keys = {name, resolve_labels([name])[name].key} if unit == "language" else {name}
+    family = {row["language"] for row in facts if name in (row["family"], row["subfamily"])}
+    return family or {row["language"] for row in facts if row["language"] in keys}

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection as Connection
 from duckdb import DuckDBPyRelation as Relation
 
 from isophone.clips import clips_by_encoder
-from isophone.marts.tables import Row, from_rows, rows_of
+from isophone.marts.tables import Row, from_rows, rows_of, settings_of
 from isophone.place import confusions
 from isophone.place.placing import MAP_COLUMNS, RANKING_COLUMNS, SET_COLUMNS, Placer
 from isophone.place.references import placed_languages
@@ -26,7 +26,9 @@ def placed_sets_table(con: Connection, encoders: Relation) -> pa.Table:
     )
 
 
-def confusions_table(con: Connection, encoders: Relation, probabilities: Relation) -> pa.Table:
+def confusions_table(
+    con: Connection, encoders: Relation, probabilities: Relation, settings: Relation
+) -> pa.Table:
     study = dict(clips_by_encoder(probabilities))
 
     def rows() -> Iterator[Row]:
@@ -36,7 +38,7 @@ def confusions_table(con: Connection, encoders: Relation, probabilities: Relatio
                 continue
             rates = confusions.Confusions(con, encoder)
             if encoder in study:
-                yield from rates.rows("reference", study[encoder])
+                yield from rates.rows("reference", study[encoder], settings_of(settings).unit)
             for key in placed:
                 yield from rates.rows("query", confusions.probabilities(con, encoder, "query", key))
 

@@ -1,7 +1,7 @@
 """Selecting each encoder's clips and fitting its space."""
 
 from collections.abc import Iterator, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -43,7 +43,9 @@ def studies(vectors: Relation, encoders: Relation, settings: Relation) -> Iterat
     for encoder, clips in clips_by_encoder(vectors):
         company = None
         if (atlas := atlases[encoder]) and _needs_atlas(clips.names, recipe):
-            company = _others(used_clips(atlas_clips(atlas), Settings(seed=recipe.seed)), clips)
+            company = _others(
+                used_clips(atlas_clips(atlas), Settings(seed=recipe.seed)), clips, recipe
+            )
         yield Study(encoder, recipe, clips, company)
 
 
@@ -60,9 +62,14 @@ def _needs_atlas(languages: Sized, settings: Settings) -> bool:
     return settings.use_atlas and is_small and not settings.languages
 
 
-def _others(atlas: Clips, own: Clips) -> Clips:
+def _others(atlas: Clips, own: Clips, settings: Settings) -> Clips:
     """A language of the user's stands for itself, and a recording counts once."""
-    return atlas[~np.isin(atlas.languages, own.names)].without(set(own.ids))
+    is_namesake = np.isin(atlas.languages, own.names)
+    if settings.unit == "language":
+        return atlas[~is_namesake].without(set(own.ids))
+    # A village called cat is not Catalan, so both stay, under different names.
+    renamed = np.where(is_namesake, atlas.languages + " (atlas)", atlas.languages)
+    return replace(atlas, languages=renamed).without(set(own.ids))
 
 
 def selection_table(vectors: Relation, encoders: Relation, settings: Relation) -> pa.Table:
@@ -87,7 +94,7 @@ def _judged(clips: Clips, atlas: Atlas | None, settings: Settings) -> dict[str, 
     if not (atlas and _needs_atlas(clips.names, settings)):
         scores, status = judge_clips(clips, settings)
         return {"clip_id": clips.ids, "silhouette": scores, "status": status}
-    everyone = clips + _others(atlas_clips(atlas), clips)
+    everyone = clips + _others(atlas_clips(atlas), clips, settings)
     scores, status = judge_clips(everyone, settings)
     own = np.isin(everyone.languages, clips.names)
     return {"clip_id": everyone.ids[own], "silhouette": scores[own], "status": status[own]}

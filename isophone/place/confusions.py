@@ -19,8 +19,10 @@ COLUMNS = (
     "base_rate double, is_own_label boolean"
 )
 PROBABILITIES = """
-    select clip_id, language, speaker, probabilities as vector
-    from raw.clips inner join raw.predictions using (clip_id)
+    select clip_id, language, person, probabilities as vector
+    from raw.clips
+    left join raw.speakers using (corpus, speaker)
+    inner join raw.predictions using (clip_id)
     where encoder = $encoder and role = $role and ($language is null or language = $language)
 """
 
@@ -47,8 +49,11 @@ class Confusions:
         self._is_own = self._own_labels(pool.names)
         self._names = language_facts(con, self._labels)["name"].to_pylist()
 
-    def rows(self, role: str, clips: Clips) -> Iterator[Row]:
-        rates, is_own = self._rates(clips), self._own_labels(clips.names)
+    def rows(self, role: str, clips: Clips, unit: str = "language") -> Iterator[Row]:
+        """The values of another unit are no language codes, so no label is their own."""
+        rates = self._rates(clips)
+        is_own = self._own_labels(clips.names) & (unit == "language")
+        is_in_pool = role == "reference" and unit == "language"
         sizes = np.bincount(clips.codes)
         for code, language in enumerate(clips.names):
             means = np.bincount(self._label_of_output, clips.centroids[code])
@@ -64,7 +69,7 @@ class Confusions:
                     "rate": rates[code, label],
                     "mean_probability": min(means[label], 1),
                     # A placed set's label must not change its numbers.
-                    "base_rate": self._base_rate(label, language if role == "reference" else None),
+                    "base_rate": self._base_rate(label, language if is_in_pool else None),
                     "is_own_label": is_own[code, label],
                 }
 

@@ -13,8 +13,9 @@ from isophone.ingest.spans import content_id
 from isophone.ingest.warehouse import scalar
 
 VECTORS = """
-    select clip_id, language, speaker, vector
+    select clip_id, language, person, vector
     from raw.clips
+    left join raw.speakers using (corpus, speaker)
     inner join raw.embeddings using (clip_id)
     inner join raw.encoders using (encoder)
     where encoder = $encoder and vector_name = vector_names[1]

@@ -28,7 +28,10 @@ CLIPS = """
         count(*) filter (status = 'over the cap') as n_capped,
         count(*) filter (preparation = 'joined') as n_joined,
         count(*) filter (preparation = 'cut') as n_cut,
-        count(distinct (language, speaker)) filter (speaker is not null) as n_speakers,
+        (
+            select coalesce(sum(n_speakers), 0)::bigint from language_samples
+            where encoder = $encoder and is_analysed
+        ) as n_speakers,
         count(*) filter (speaker is null) as n_anonymous,
         sum(duration_s) / 3600 as hours
     from clips

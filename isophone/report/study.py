@@ -10,7 +10,7 @@ import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.ingest.errors import IsophoneError
-from isophone.ingest.freshness import Freshness, freshness
+from isophone.ingest.freshness import Freshness, build_command, freshness
 from isophone.ingest.progress import counted
 from isophone.ingest.warehouse import literal
 from isophone.marts.tables import Row
@@ -137,7 +137,7 @@ class Study:
                 return []  # the failed build never reached this mart
             cause = str(error).splitlines()[0]
             raise IsophoneError(
-                f"The marts are incomplete. {cause} Run `isophone build`."
+                f"The marts are incomplete. {cause} Run `{build_command(self._con)}`."
             ) from error
 
     def _why_empty(self, template: str, otherwise: str | None) -> str:

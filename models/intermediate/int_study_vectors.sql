@@ -1,6 +1,6 @@
 {{ config(materialized='view') }}
 
-select encoder, clip_id, clips.language, clips.speaker, clips.gender, embeddings.vector
+select encoder, clip_id, clips.language, clips.person, clips.gender, embeddings.vector
 from {{ ref('stg_embeddings') }} as embeddings
 inner join {{ ref('int_encoders') }} using (encoder, vector_name)
 inner join {{ ref('int_clips') }} as clips using (encoder, clip_id)

@@ -1,20 +1,22 @@
 with
 
 used as (
-    select encoder, language, speaker, corpus from {{ ref('clips') }} where is_used
+    select encoder, language, person, corpus
+    from {{ ref('int_clips') }}
+    semi join (select * from {{ ref('clips') }} where is_used) using (encoder, role, clip_id)
 ),
 
 voices as (
-    select encoder, language, speaker, count(*) as n_clips from used group by all
+    select encoder, language, person, count(*) as n_clips from used group by all
 ),
 
 speakers as (
     select
         encoder,
         language,
-        count(speaker) as n_speakers,
-        sum(n_clips) filter (speaker is null) / sum(n_clips) as unknown_share,
-        max(n_clips) filter (speaker is not null) / sum(n_clips) as largest_share
+        count(person) as n_speakers,
+        sum(n_clips) filter (person is null) / sum(n_clips) as unknown_share,
+        max(n_clips) filter (person is not null) / sum(n_clips) as largest_share
     from voices
     group by all
 ),

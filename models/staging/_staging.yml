@@ -11,10 +11,16 @@ sources:
       - name: predictions
       - name: rejections
       - name: releases
+      - name: speakers
+  - name: build
+    schema: main_intermediate
+    description: Written by the hooks in macros/build_log.sql.
+    tables:
+      - name: build_log
 
 models:
   - name: stg_given_settings
-    description: One row, with the settings given as dbt vars, as JSON.
+    description: One row, with the settings given as dbt vars, or else the last build's, as JSON.
   - name: stg_clips
     description: One row per reference clip, and per clip of each placed set.
   - name: stg_embeddings

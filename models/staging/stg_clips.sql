@@ -4,9 +4,11 @@ select
     clip_id,
     language,
     speaker,
+    speakers.person,
     gender,
     attributes,
     duration_s,
     preparation,
     len(recording_ids) as n_recordings
 from {{ source('raw', 'clips') }}
+left join {{ source('raw', 'speakers') }} as speakers using (corpus, speaker)

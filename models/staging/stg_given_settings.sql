@@ -1,1 +1,4 @@
-select {{ isophone.sql_text(isophone.given_settings()) }} as given
+-- A table, since a view's text would keep a speaker named in the settings after `isophone remove`.
+{{ config(materialized='table') }}
+
+select {{ isophone.given_settings(source('build', 'build_log')) }} as given

@@ -1,7 +1,10 @@
 import shutil
 
+import pyarrow as pa
 import pytest
+from generated import ingest_vectors, vector_table
 
+from isophone import Warehouse
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.languages import ingest_overrides
 
@@ -89,6 +92,16 @@ def test_a_mistake_is_named_and_changes_nothing(db, override, facts, rows, messa
     with pytest.raises(IsophoneError, match=message):
         override(db, HEADER + rows)
     assert facts(db, ["fin"])["fin"]["name"] == "Suomi"
+
+
+def test_a_value_of_a_column_is_no_language_code(db, override, facts, capsys):
+    table = vector_table(["fi", "et"], clips=2)
+    villages = pa.array(["ekk-latn", "FI", "Swedish", "fi"])
+    ingest_vectors(Warehouse(db), table.append_column("village", villages))
+    override(db, "language,name\nekk-latn,A village\nFI,Another\nfi,Suomi\nSwedish,Svenska\n")
+    assert "not as languages: FI, ekk-latn" in capsys.readouterr().err
+    names = [row["name"] for row in facts(db, ["ekk", "fin", "swe"]).values()]
+    assert names == ["Standard Estonian", "Suomi", "Svenska"]
 
 
 def test_what_would_have_no_effect_is_pointed_out(db, override, capsys):

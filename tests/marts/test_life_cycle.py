@@ -3,33 +3,16 @@
 A build takes many seconds, so the steps share theirs.
 """
 
-import os
-import subprocess
-import sys
-
 import duckdb
 import pytest
 from generated import ingest_vectors, vector_table
-from queries import column, notebook, rows, run_interrupted, value
+from queries import column, notebook, rows, run_dbt, run_interrupted, value
 from typer.testing import CliRunner
 
 from isophone import IsophoneError, Warehouse
 from isophone.build import build, project_folder
 from isophone.cli import app
 from isophone.ingest.freshness import Freshness
-
-
-def dbt(folder, scratch, *arguments, **environment):
-    paths = ["--target-path", str(scratch / "target"), "--log-path", str(scratch / "logs")]
-    done = subprocess.run(
-        [sys.executable, "-m", "dbt.cli.main", *arguments, *paths],
-        cwd=folder,
-        env=os.environ | environment,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +22,7 @@ def two_languages(once, tmp_path_factory):
     def make(db):
         ingest_vectors(Warehouse(db), vector_table(["fi", "my village", "sv"], [30, 30, 4], 64))
         scratch = tmp_path_factory.mktemp("dbt")
-        assert "unit_test" in dbt(project_folder(), scratch, "build", ISOPHONE_DB=str(db))
+        assert "unit_test" in run_dbt(project_folder(), scratch, "build", ISOPHONE_DB=str(db))
 
     return once("two.duckdb", make)
 
@@ -66,7 +49,7 @@ def test_two_languages_have_no_lda_cosine_and_status_says_why(built):
 
 
 def test_plain_dbt_before_any_ingest_leaves_a_usable_warehouse(warehouse, db, tmp_path):
-    dbt(project_folder(), tmp_path, "build", "--select", "stg_clips", ISOPHONE_DB=str(db))
+    run_dbt(project_folder(), tmp_path, "build", "--select", "stg_clips", ISOPHONE_DB=str(db))
     assert ingest_vectors(warehouse, vector_table(["fi"])).n_clips == 30
 
 
@@ -89,8 +72,8 @@ def test_a_failed_build_is_explained_and_releases_the_file(built, monkeypatch):
     monkeypatch.setattr("isophone.marts.spaces.judge_clips", fail)
     folder = built.path.parent
     built = Warehouse(folder.rename(folder.with_name("Trip #2")) / built.path.name)
-    with pytest.raises(IsophoneError, match="build failed: no room for the fit"):
-        build(built.path, select=["int_clip_selection"])
+    with pytest.raises(IsophoneError, match=r"build failed: no room for the fit\n.*--set seed=3`"):
+        build(built.path, {"seed": 3}, ["int_clip_selection"])
     with notebook(built.path):
         pass
     assert built.status().freshness is Freshness.MIXED
@@ -102,7 +85,7 @@ def test_own_models_build_and_survive_a_removal_that_leaves_no_bytes(built, tmp_
     (project / "models" / "mine.sql").write_text(
         "select language, ldnd(asjp_doculect, 'ESTONIAN') as ldnd from {{ ref('languages') }}"
     )
-    dbt(project, tmp_path, "build", "--select", "my_study")
+    run_dbt(project, tmp_path, "build", "--select", "my_study")
     mine = rows(db, "from mine order by language")
     assert mine[0] == ("fin", pytest.approx(0.5, abs=0.15))
     assert built.status().freshness is Freshness.FRESH

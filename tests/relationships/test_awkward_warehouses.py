@@ -194,7 +194,7 @@ def test_own_groups_join_table_1_and_the_mantel_tests(built):
 def test_a_group_of_something_absent_is_refused():
     facts = [{"language": "fin", "family": "Uralic", "subfamily": "Uralic"}]
     with pytest.raises(IsophoneError, match="'Mine' names 'Urlaic'"):
-        group_members("Mine", ["Urlaic"], facts)
+        group_members("Mine", ["Urlaic"], facts, "language")
 
 
 def test_ingest_order_and_speakers_names_change_no_number(built, db):
