@@ -59,14 +59,12 @@ def _utterances(folder: Path, audio: Lookup, sides: Lookup) -> Iterator[tuple[st
     """Each utterance's id, the line that lists it, and where its audio is."""
     locate = Locator.for_recipe(folder)
     is_mono = lru_cache(maxsize=64)(_is_mono)
-    table = folder / "segments" if (folder / "segments").is_file() else folder / "wav.scp"
+    is_cut = (folder / "segments").is_file()
+    table = folder / ("segments" if is_cut else "wav.scp")
     for number, utterance, rest in _entries(table):
         where = f"{table.name}, line {number}"
-        if table.name == "segments":
-            name, recording = _segment(rest, where)
-            source = audio.get(name)
-        else:
-            name, recording, source = utterance, Recording("", None), rest
+        name, recording = _segment(rest, where) if is_cut else (utterance, Recording("", None))
+        source = audio.get(name) if is_cut else rest
         if problem := recording.problem or _source_problem(source, where):
             yield utterance, where, recording._replace(path=str(table), problem=problem)
             continue
