@@ -80,11 +80,11 @@ def _segment(line: str, where: str) -> tuple[str, Recording]:
     """The recording's id, and the part of it. After the times there may be a channel."""
     found = re.fullmatch(r"(\S+)\s+(\S+)\s+(\S+)(?:\s+(\d{1,3}))?", line)
     if not found:
-        problem = f"{where}: expected an utterance, a recording, a start and an end"
-        return "", Recording("", None, problem=problem)
-    name, start, end, stated = found.groups()
+        fault = f"{where}: expected an utterance, a recording, a start and an end"
+        return "", Recording("", None, problem=fault)
+    name, start, end = found.group(1, 2, 3)
     start_s, end_s, problem = span_of(where, start, "" if re.fullmatch(r"-1(\.0*)?", end) else end)
-    channel = int(stated) if stated else None
+    channel = int(found[4]) if found[4] else None
     return name, Recording("", None, start_s=start_s, end_s=end_s, problem=problem, channel=channel)
 
 
