@@ -19,6 +19,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
+from scipy.io import wavfile
+from scipy.signal import resample_poly
 
 from isophone.cli import app
 from isophone.ingest.audio import load_clips
@@ -52,12 +54,16 @@ class IdleEmbedder:
 
 def write_corpus(folder: Path, n_files: int) -> list[str]:
     rng = np.random.default_rng(0)
+    # Ingest rejects noise, so each file is the same syllable under a hiss of its own.
+    speak("la", "es", folder / "la.wav")
+    rate, syllable = wavfile.read(folder / "la.wav")
+    syllable = resample_poly(syllable / 512, 8000, rate)[:1600]
     names = [f"{number // 1000}/{number}.wav" for number in range(n_files)]
     for name in names:
         (folder / name).parent.mkdir(exist_ok=True)
         with wave.open(str(folder / name), "wb") as file:
             file.setparams((1, 1, 8000, 0, "NONE", ""))
-            file.writeframes(rng.bytes(1600))
+            file.writeframes((syllable + rng.uniform(127, 130, 1600)).astype(np.uint8).tobytes())
     return names
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import av
 
 from isophone.ingest.opening import Container, opened
+from isophone.ingest.stale_lengths import corrected_length
 
 # Timestamps of sound files wander by less than this with nothing missing.
 SLACK_S = 0.1
@@ -17,12 +18,18 @@ RESTART_S = 0.5
 # A broadcast clock may start anywhere, so a step forward of more than this is no dropout.
 LONGEST_DROPOUT_S = 3600
 JOINABLE_FORMATS = {"mpegts", "mpeg", "ogg", "matroska", "flv", "live_flv"}
+# These store no times. FFmpeg makes some up, from a rate that may change within the file.
+CLOCKLESS_FORMATS = {"aac", "loas", "wav", "w64", "aiff"}
 
 
 class Gap(NamedTuple):
     """Time that passes with no sound. It is negative where the sound has run ahead of the clock."""
 
     seconds: float
+
+
+def has_clock(container: Container) -> bool:
+    return container.format.name not in CLOCKLESS_FORMATS
 
 
 def time_zero(container: Container, first_sound_s: float) -> float:
@@ -65,7 +72,9 @@ def with_gaps(
 @lru_cache(maxsize=64)
 def clock_restarts(file: str, _stamp: object, track: int) -> bool:
     """Whether timestamps fail to say where in the file a sound is, so that seeking cannot work."""
-    with opened(file) as container:
+    with opened(file, corrected_length(file)) as container:
+        if container.format.name == "aac":
+            return _changes_rate(packets(container, track))
         if JOINABLE_FORMATS.isdisjoint(container.format.name.split(",")):
             return False
         stream = container.streams.audio[track]
@@ -74,6 +83,12 @@ def clock_restarts(file: str, _stamp: object, track: int) -> bool:
             packet.pts * tick_s for packet in packets(container, track) if packet.pts is not None
         )
         return any(not -RESTART_S / 2 <= b - a <= longest_s for a, b in pairwise(times))
+
+
+def _changes_rate(adts: Iterable[av.Packet]) -> bool:
+    """Each packet of a bare AAC stream names its sample rate in four bits of its third byte."""
+    heads = (bytes(packet) for packet in adts if packet.size > 2)
+    return len({head[2] & 0b111100 for head in heads if head[0] == 0xFF}) > 1
 
 
 def packets(container: Container, track: int) -> Iterator[av.Packet]:

@@ -18,7 +18,7 @@ from isophone.ingest.clock import Gap
 from isophone.ingest.encoders.interface import Floats
 from isophone.ingest.opening import Container, opened, stamp
 from isophone.ingest.polarity import Channels, Phaser
-from isophone.ingest.stale_lengths import Correction, corrected_length
+from isophone.ingest.stale_lengths import corrected_length
 
 SAMPLE_RATE = 16_000
 # Codecs need a run-up before their output is right.
@@ -121,7 +121,7 @@ class _Track:
         self._file = file
         self._mends = mends
         self._number = number
-        self._correction = _correction(file, stamp(file)) if mends else None
+        self._correction = corrected_length(file) if mends else None
         self._open = ExitStack()
         self._container: Container | None = None
         self._zero_s: float | None = None
@@ -197,7 +197,8 @@ class _Track:
     ) -> Iterator[Channels]:
         assert self._container
         longest_s = clock.longest_gap_s(self._container)
-        items = clock.with_gaps(frames, due_s, longest_s) if self._mends else frames
+        follows_clock = self._mends and clock.has_clock(self._container)
+        items = clock.with_gaps(frames, due_s, longest_s) if follows_clock else frames
         gap_s = 0.0
         # Files joined end to end may change rate or channels on the way.
         for kind, run in groupby(items, _kind):
@@ -234,11 +235,6 @@ def _reasons() -> Iterator[None]:
         raise AudioError("missing: there is no such file") from error
     except OSError as error:
         raise AudioError(f"missing: the file cannot be read ({error.strerror})") from error
-
-
-@lru_cache(maxsize=64)
-def _correction(file: str, _stamp: object) -> Correction | None:
-    return corrected_length(file)
 
 
 def _chosen_track(file: str, container: Container) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 from isophone.ingest.audio import LONGEST_CLIP_S, SHORTEST_CLIP_S
 from isophone.ingest.decoding import AudioError, AudioFile, Block, resampled
 from isophone.ingest.encoders.interface import Floats
+from isophone.ingest.speech_check import other_sound
 from isophone.ingest.tracks import SILENT_PEAK
 from isophone.ingest.utterances import Stretch
 from isophone.ingest.voice import speech_probabilities, speech_regions
@@ -74,8 +75,11 @@ def _measure(stream: "_Checked", start_s: float, keep_in: Path | None) -> Measur
     if not head:
         raise AudioError("empty: the file holds no samples that decode")
     measurement = _measure_short(head, stream.seconds, start_s)
+    wave = np.concatenate(list(resampled(head)))
+    if sound := other_sound(wave):
+        raise AudioError(f"no speech: it sounds like {sound}")
     if keep_in:
-        np.save(keep_in, np.concatenate(list(resampled(head))))
+        np.save(keep_in, wave)
     return measurement
 
 
@@ -116,7 +120,7 @@ def _measure_long(stream: _Checked, head: list[Block], offset_s: float) -> Measu
 def sound_extent(wave: Floats, seconds: float) -> Stretch:
     """From the first to the last frame that stands out from the background.
 
-    Energy serves here because the voice detector would take longer than the encoder.
+    Energy serves here because running the voice detector over every frame would slow ingest.
     """
     size = max(round(FRAME_S * len(wave) / seconds), 1)
     power = wave[: len(wave) // size * size].reshape(-1, size).var(axis=1)

@@ -35,6 +35,8 @@ _SIGNATURE = re.compile(
     re.DOTALL,
 )
 _NOT_IN_TEXT = re.compile(rb"[\0-\x08\x0e-\x19]")
+# UTF-16 text, and documents in which FFmpeg would find the sounds that they embed.
+_DOCUMENTS = (b"\xff\xfe", b"\xfe\xff", b"PK\3\4", b"%PDF", b"\xd0\xcf\x11\xe0")
 TRIAL_PACKETS = 20
 
 
@@ -67,7 +69,7 @@ def _is_recording(file: str, _stamp: object, is_named_as_one: bool) -> bool:
         head = stream.read(4096)
     if _SIGNATURE.match(head):
         return True
-    if not _NOT_IN_TEXT.search(head) or head.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if not _NOT_IN_TEXT.search(head) or head.startswith(_DOCUMENTS):
         return False
     return is_named_as_one or _decodes(file)
 

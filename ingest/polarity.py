@@ -23,6 +23,7 @@ SPEECH_BAND = slice(16, 224)
 # How many times stronger the mix must get by inverting channels: for a second to be looked into,
 # for the seconds around it to settle the matter, and for it to need no such support.
 SUSPECT_GAIN, LIKELY_GAIN, CERTAIN_GAIN = 1.1, 2.0, 10.0
+RELATED = 0.25  # the least correlation between two channels of one sound
 CONTEXT_S, CONTEXT_MARGIN_S = 8, 2
 # Microphones set apart also cancel at some pitches, but their likeness peaks at a delay.
 SAME_TIME_S = 0.0005
@@ -85,23 +86,18 @@ class Phaser:
     def _judge(self, blocks: list[Channels], second: int) -> list[int]:
         parts = [each.samples[:, each.index(second) : each.index(second + 1)] for each in blocks]
         spectra = _spectra(np.concatenate(parts, axis=1), blocks[0].rate)
-        inverted, gain = _best_inversion(spectra)
-        if gain > CERTAIN_GAIN and _are_simultaneous(spectra, inverted):
-            return inverted
-        # The scrap of a second at the end of a file is too short to judge.
-        if gain > SUSPECT_GAIN or not spectra.shape[1]:
-            return self._inverted_around(second // CONTEXT_S, _shape(blocks[0]))
-        return []
+        if not spectra.shape[1]:  # the scrap of a second at the end of a file
+            return self._judge(blocks, second - 1) if second > blocks[0].start_s else []
+        if not _is_suspect(_covariance(spectra)):
+            return []
+        certain = _inverted(spectra, CERTAIN_GAIN)
+        return certain or self._inverted_around(second // CONTEXT_S, _shape(blocks[0]))
 
     def _judge_context(self, number: int, shape: tuple[int, int]) -> list[int]:
         start_s = max(number * CONTEXT_S - CONTEXT_MARGIN_S, 0)
         blocks = self._read(start_s, (number + 1) * CONTEXT_S + CONTEXT_MARGIN_S)
         parts = [_spectra(each.samples, each.rate) for each in blocks if _shape(each) == shape]
-        if not parts:
-            return []
-        spectra = np.concatenate(parts, axis=1)
-        inverted, gain = _best_inversion(spectra)
-        return inverted if gain > LIKELY_GAIN and _are_simultaneous(spectra, inverted) else []
+        return _inverted(np.concatenate(parts, axis=1), LIKELY_GAIN) if parts else []
 
 
 def _shape(block: Channels) -> tuple[int, int]:
@@ -128,15 +124,29 @@ def _foreground(spectra: Spectra) -> Spectra:
     return spectra[:, chosen] / np.sqrt(power[chosen, None])
 
 
-def _best_inversion(spectra: Spectra) -> tuple[list[int], float]:
-    """The channels that oppose the first ones, and the power gained by turning them."""
+def _covariance(spectra: Spectra) -> NDArray[Any]:
     rows = _foreground(spectra).reshape(len(spectra), -1)
-    covariance = (rows @ rows.conj().T).real
-    signs = np.zeros(len(rows))
-    for channel in np.argsort(-covariance.diagonal().round(3), kind="stable"):
-        signs[channel] = -1 if covariance[channel] @ signs < 0 else 1
-    gain = signs @ covariance @ signs / max(covariance.sum(), 1e-9)
-    return np.flatnonzero(signs != signs[0]).tolist(), float(gain)
+    return (rows @ rows.conj().T).real
+
+
+def _is_suspect(covariance: NDArray[Any]) -> bool:
+    together = covariance.diagonal() + covariance.diagonal()[:, None]
+    return bool((together - 2 * covariance > SUSPECT_GAIN * (together + 2 * covariance)).any())
+
+
+def _inverted(spectra: Spectra, least_gain: float) -> list[int]:
+    """The channels that oppose earlier ones, if turning them makes the mix so much stronger."""
+    covariance = _covariance(spectra)
+    spread = np.sqrt(covariance.diagonal()) + 1e-9
+    correlation = covariance / np.outer(spread, spread)
+    signs = np.ones(len(spectra))
+    for channel in range(1, len(signs)):
+        nearest = np.abs(correlation[channel, :channel]).argmax()
+        if abs(likeness := correlation[channel, nearest]) > RELATED:
+            signs[channel] = signs[nearest] * np.sign(likeness)
+    inverted = np.flatnonzero(signs < 0).tolist()
+    is_stronger = signs @ covariance @ signs > least_gain * covariance.sum()
+    return inverted if inverted and is_stronger and _are_simultaneous(spectra, inverted) else []
 
 
 def _are_simultaneous(spectra: Spectra, inverted: list[int]) -> bool:

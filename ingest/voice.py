@@ -10,8 +10,8 @@ import numpy as np
 
 from isophone.ingest.decoding import SAMPLE_RATE
 from isophone.ingest.encoders.interface import Floats
+from isophone.ingest.silero import FRAME
 
-FRAME = 512  # samples; the detector takes no other size
 FRAME_S = FRAME / SAMPLE_RATE
 # The detector is recurrent and slow frame by frame, so half-minute rows run side by side.
 ROW = 1000 * FRAME
@@ -21,6 +21,8 @@ LOW, HIGH = 0.25, 0.5
 SHORTEST_PAUSE_S = 0.2
 SHORTEST_SPEECH_S = 0.12
 LONGEST_SPEECH_S = 12.0
+# Hum, rumble or an offset so many times stronger than all above it hides a faint voice.
+HUM_HZ, DROWNED = 150, 8
 
 _detector_lock = Lock()
 
@@ -70,13 +72,26 @@ def _split_at_lulls(probabilities: Floats, start: int, end: int) -> Iterator[tup
 def _detect(samples: Floats) -> Floats:
     import torch
 
-    rows = np.pad(samples, (0, -len(samples) % ROW)).reshape(-1, ROW)
+    padding = (0, -len(samples) % ROW)
+    rows = np.pad(samples, padding).reshape(-1, ROW)
+    cleared = np.pad(_without_hum(samples), padding).reshape(-1, ROW)
+    rows = np.where(_level(rows) > DROWNED * _level(cleared), cleared, rows)
     # The detector misses speech recorded very low, as field recordings often are.
-    level = np.quantile(np.abs(rows[:, ::7]), 0.999, axis=1, keepdims=True)
-    rows = np.clip(rows * (0.5 / np.maximum(level, 1e-4)), -1, 1).astype(np.float32)
+    rows = np.clip(rows * (0.5 / np.maximum(_level(rows), 1e-4)), -1, 1).astype(np.float32)
     with _detector_lock, torch.inference_mode():
         probabilities = _detector().audio_forward(torch.from_numpy(rows), SAMPLE_RATE)
     return probabilities.numpy().ravel()[: -(-len(samples) // FRAME)]
+
+
+def _level(rows: Floats) -> Floats:
+    return np.quantile(np.abs(rows[:, ::7]), 0.999, axis=1, keepdims=True)
+
+
+def _without_hum(samples: Floats) -> Floats:
+    from scipy import signal
+
+    high_pass = signal.butter(6, HUM_HZ, "highpass", fs=SAMPLE_RATE, output="sos")
+    return signal.sosfilt(high_pass, samples - samples[0]).astype(np.float32)
 
 
 @cache

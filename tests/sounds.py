@@ -18,10 +18,23 @@ RATE = 16_000
 
 
 def chord(seed, seconds=2.0, rate=RATE):
-    """A sound that no other seed gives."""
+    """A sound that no other seed gives: vowels at an even level, which count as speech."""
     rng = np.random.default_rng(seed)
     time = np.arange(int(seconds * rate)) / rate
-    return 0.1 * np.sin(2 * np.pi * rng.uniform(150, 3000, (4, 1)) * time).sum(axis=0)
+    middles = rng.uniform((100, 400, 1100, 2300), (220, 750, 1900, 2900))
+    speeds, starts = rng.uniform(2.5, 4, 4), rng.uniform(0, 1, 4)
+    pitch, *formants = (
+        middle * (1 + 0.25 * np.sin(2 * np.pi * (speed * time + start)))
+        for middle, speed, start in zip(middles, speeds, starts, strict=True)
+    )
+    phase = 2 * np.pi * np.cumsum(pitch) / rate
+    wave = np.zeros(len(time))
+    # Each formant sounds the two harmonics that it lies between.
+    for formant, height in zip(formants, (0.18, 0.08, 0.04), strict=True):
+        below, past = np.divmod(formant / pitch, 1)
+        wave += height * np.cos(past * np.pi / 2) * np.sin(below * phase)
+        wave += height * np.sin(past * np.pi / 2) * np.sin((below + 1) * phase)
+    return wave
 
 
 def write_wav(file, samples, rate=RATE):

@@ -76,10 +76,11 @@ def waves():
 @pytest.fixture(scope="session")
 def corpus(tmp_path_factory):
     """A folder of two languages, with six short recordings of each."""
-    from random_checkpoints import synthetic_clips
+    from sounds import chord
 
-    folder = tmp_path_factory.mktemp("tones")
-    for number, wave in enumerate(synthetic_clips(12, 0.6)):
+    folder = tmp_path_factory.mktemp("vowels")
+    for number in range(12):
+        wave = chord(number, 0.35 + 0.05 * number)
         file = folder / ("fin", "hun")[number % 2] / f"{number}.wav"
         file.parent.mkdir(exist_ok=True)
         wavfile.write(file, 16_000, (wave * 32_767).astype(np.int16))

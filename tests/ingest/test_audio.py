@@ -95,7 +95,7 @@ def test_a_word_too_short_to_measure_gets_the_level_of_a_longer_one():
 
 
 def test_a_truncated_mp3_lasts_as_long_as_what_decodes(tmp_path):
-    file = encode_audio(tmp_path / "a.mp3", "libmp3lame", sweep(32_000), 32_000)
+    file = encode_audio(tmp_path / "a.mp3", "libmp3lame", chord(0, 6, 32_000), 32_000)
     file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
     assert measured(file).duration_s == pytest.approx(3, abs=0.2)
 
@@ -140,7 +140,7 @@ def test_the_sound_is_found_between_silences_and_a_click(tmp_path):
 
 
 def test_the_samples_kept_by_measuring_are_those_of_decoding_again(tmp_path):
-    file = encode_audio(tmp_path / "a.mp3", "libmp3lame", sweep(44_100), 44_100)
+    file = encode_audio(tmp_path / "a.mp3", "libmp3lame", chord(0, 6, 44_100), 44_100)
     measured(file, 3, 5, keep_in=tmp_path / "kept.npy")
     clip = Clip("a", (Span(str(file), 3, 5),))
     np.testing.assert_array_equal(*load_clips([clip, Clip("a", (), str(tmp_path / "kept.npy"))]))

@@ -14,6 +14,11 @@ from isophone.place.text import describe
 PITCHES = {"fin": 300, "ekk": 420, "deu": 1500, "tha": 2600}
 
 
+@pytest.fixture(autouse=True)
+def noise_counts_as_speech(monkeypatch):
+    monkeypatch.setattr("isophone.ingest.measuring.other_sound", lambda wave: None)
+
+
 def write_voice(folder, pitch, count, seed):
     """Noise with a band around a pitch, so that near pitches sound alike."""
     rng = np.random.default_rng(seed)
