@@ -19,7 +19,7 @@ Encoder = Annotated[
 ]
 Name = Annotated[str | None, Option("--name", help="The corpus's name, if not its folder's.")]
 Split = Annotated[
-    str | None, Option("--split", help="A split. Common Voice's default is test, else validated.")
+    str | None, Option("--split", help="A split. Common Voice uses test, unless that is tiny.")
 ]
 Tiers = Annotated[
     list[str] | None, Option("--tier", help="An ELAN or Praat tier to use; may be repeated.")
@@ -36,7 +36,7 @@ JoinWords = Annotated[
     bool, Option("--join-words/--no-join-words", help="Join single words into utterances.")
 ]
 Prune = Annotated[
-    bool, Option("--prune", help="Forget recordings that this corpus no longer lists.")
+    bool, Option("--prune", help="Forget recordings and labels that this corpus no longer lists.")
 ]
 Device = Annotated[
     str, Option("--device", help="auto, cpu, mps, cuda:N, or several GPUs as cuda:0,cuda:1.")

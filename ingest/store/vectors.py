@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.errors import IsophoneError
-from isophone.ingest.languages import resolve_labels, store_languages
+from isophone.ingest.languages import resolve_encoder_labels, store_languages
 from isophone.ingest.warehouse import mark_changed, scalar
 
 
@@ -48,7 +48,7 @@ def register_encoder(con: Connection, info: EncoderInfo) -> str:
 
 
 def _store_labels(con: Connection, info: EncoderInfo) -> None:
-    languages = resolve_labels(info.labels)
+    languages = resolve_encoder_labels(info.labels)
     store_languages(con, languages.values())
     count = len(info.labels)
     class_vectors = [None] * count if info.class_vectors is None else list(info.class_vectors)
