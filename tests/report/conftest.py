@@ -30,6 +30,10 @@ def real_db(atlas_db, tmp_path_factory):
         con.execute(
             "update sources set version = ? || version where kind = 'encoder'", [PRIVATE_FOLDER]
         )
+        con.execute(
+            "insert into rejected_clips by name select ? as path, 'silent' as reason",
+            [f"{PRIVATE_FOLDER}Rivke.wav"],
+        )
         con.execute(PLACED)
     return db
 

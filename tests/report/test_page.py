@@ -12,6 +12,13 @@ from isophone.ingest.errors import IsophoneError
 from isophone.ingest.warehouse import mark_changed, reading, scalar
 from isophone.report.page import write_report
 
+PLANTED_PATHS = """
+    select list(path) from (
+        select version as path from sources where kind = 'encoder'
+        union all select path from rejected_clips
+    )
+"""
+
 
 @pytest.fixture(scope="module")
 def page(real_page):
@@ -118,9 +125,12 @@ def test_methods_state_encoder_settings_counts_and_citations(page, real_db):
 def test_no_speaker_path_or_clip_is_named(page, real_db):
     with reading(real_db) as con:
         private = scalar(con, "select list(distinct speaker) || list(clip_id) from clips")
+        paths = scalar(con, PLANTED_PATHS)
     assert not set(private) & set(re.findall(r"[\w-]+", page))
-    assert PRIVATE_FOLDER not in page
-    assert str(real_db.parent) not in page
+    assert all(PRIVATE_FOLDER in path for path in paths) and len(paths) == 2
+    # A path may be escaped, wrapped or cut short, so each of its telling parts is looked for.
+    for part in ("someone", "checkpoints", "Rivke", real_db.parents[2].name):
+        assert part not in page
 
 
 def test_a_study_of_speakers_must_be_asked_for(generated_db, edited, report, tmp_path):
