@@ -23,6 +23,7 @@ from isophone.ingest.stale_lengths import corrected_length
 SAMPLE_RATE = 16_000
 # Codecs need a run-up before their output is right.
 RUN_UP_S = 1.0
+SEEKS_ALIKE = ("mp3", "wav")
 # Where seeking cannot work, so many blocks are kept for stretches that overlap the last one.
 BLOCKS_KEPT = 40
 
@@ -124,6 +125,7 @@ class _Track:
         self._correction = corrected_length(file) if mends else None
         self._open = ExitStack()
         self._container: Container | None = None
+        self._format = ""
         self._zero_s: float | None = None
         self._kept: deque[Channels] = deque(maxlen=BLOCKS_KEPT)
         self._onward: Iterator[Channels] = iter(())
@@ -146,10 +148,10 @@ class _Track:
         """Blocks from shortly before a time."""
         if start_s <= 2 * RUN_UP_S:
             return self._rewind()
-        if self._zero_s is None:
+        # Where a seek lands, and the noise that a codec fills in, depend on what was read before.
+        if self._zero_s is None or not (self.clock_restarts or self._format in SEEKS_ALIKE):
             self._rewind()
         if self.clock_restarts:
-            self._met_clock_fault = True
             return self._read_on(start_s)
         assert self._container and self._zero_s is not None and self._number is not None
         stream = self._container.streams.audio[self._number]
@@ -166,6 +168,7 @@ class _Track:
 
     def _read_on(self, start_s: float) -> Iterator[Channels]:
         """From the start of the file, or from where the last stretch left off."""
+        self._met_clock_fault = True
         if not self._kept or self._kept[0].start_s > start_s - RUN_UP_S:
             self._onward = self._rewind()
         yield from list(self._kept)
@@ -180,7 +183,9 @@ class _Track:
     def _rewind(self) -> Iterator[Channels]:
         self.close()
         self._kept.clear()
+        self._zero_s = None
         self._container = container = self._open.enter_context(opened(self._file, self._correction))
+        self._format = container.format.name
         if not container.streams.audio:
             raise AudioError("undecodable: the file has no sound track")
         if self._number is None:

@@ -18,6 +18,7 @@ from isophone.ingest.encoders.interface import Floats
 Spectra = NDArray[Any]  # channel x frame x frequency
 
 FRAME_S = 0.064
+FEWEST_FRAMES = 8
 # 250 to 3,500 Hz. Below it, hum and rumble may be in phase where the speech is not.
 SPEECH_BAND = slice(16, 224)
 # How many times stronger the mix must get by inverting channels: for a second to be looked into,
@@ -86,8 +87,8 @@ class Phaser:
     def _judge(self, blocks: list[Channels], second: int) -> list[int]:
         parts = [each.samples[:, each.index(second) : each.index(second + 1)] for each in blocks]
         spectra = _spectra(np.concatenate(parts, axis=1), blocks[0].rate)
-        if not spectra.shape[1]:  # the scrap of a second at the end of a file
-            return self._judge(blocks, second - 1) if second > blocks[0].start_s else []
+        if spectra.shape[1] < FEWEST_FRAMES and second > blocks[0].start_s:
+            return self._judge(blocks, second - 1)  # for the scrap at the end of a file
         if not _is_suspect(_covariance(spectra)):
             return []
         certain = _inverted(spectra, CERTAIN_GAIN)

@@ -17,11 +17,11 @@ from isophone.ingest.encoders.interface import Floats
 
 # The detector's score is the mean of its best few frames, about a syllable's worth.
 BEST_FRAMES = 4
-SURE, UNLIKELY = 0.85, 0.2
+SURE, UNLIKELY = 0.9, 0.2
 # The limits for each trait in `Traits`.
 LEAST_CHANGE_DB = 2.5
 LEAST_COLOUR_DB = 0.85
-MOST_HOLD = (0.38, 0.68)  # as the score rises from 0 to 1; an echo holds a voice too
+MOST_HOLD = {0: 0.38, 0.6: 0.46, SURE: 0.62}  # by score, since an echo holds a voice too
 MOST_PURITY = 0.95
 BEEP = 0.995  # a beep is this near to perfectly held and perfectly pure
 SHORTEST_ANSWER_S, MOST_ANSWER_HOLD = 0.3, 0.25
@@ -58,7 +58,8 @@ def _other_sound(wave: Floats) -> str | None:
         return "a steady hum, tone or hiss"
     if traits.colour_db < LEAST_COLOUR_DB and score < UNLIKELY:
         return "noise or clicks"
-    if traits.hold > np.interp(score, (0, 1), MOST_HOLD) or traits.purity > MOST_PURITY:
+    most_hold = np.interp(score, list(MOST_HOLD), list(MOST_HOLD.values()))
+    if traits.hold > most_hold or traits.purity > MOST_PURITY:
         return "music or tones"
     return None
 

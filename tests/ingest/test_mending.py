@@ -266,6 +266,18 @@ def test_a_change_of_rate_is_no_gap(tmp_path, suffix, codec):
     assert found_at(decoded(file, 10, 11), decoded(file)) == pytest.approx(10, abs=0.11)
 
 
+@pytest.mark.parametrize(
+    ("suffix", "codec"), [("m4a", "aac"), ("mka", "flac"), ("ogg", "flac"), ("mp3", "libmp3lame")]
+)
+def test_a_stretch_does_not_depend_on_earlier_reads(tmp_path, suffix, codec):
+    sound = bursts(0, 9, 44_100) + hiss(0, 9 * 44_100, 0.02)
+    file = encode_audio(tmp_path / f"a.{suffix}", codec, sound, 44_100)
+    with AudioFile(str(file)) as audio:
+        for start in (0, 2.505, 7, 4.5):
+            wave = np.concatenate(list(resampled(audio.blocks(start, start + 2))))
+            np.testing.assert_array_equal(wave, decoded(file, start, start + 2))
+
+
 def with_stated_length(file, sound_bytes):
     """Overwrite the length of the chunk of sound, as a recorder that crashed leaves it."""
     whole = bytearray(file.read_bytes())
