@@ -47,7 +47,8 @@ def time_zero(container: Container, first_sound_s: float) -> float:
 
 
 def longest_gap_s(container: Container) -> float:
-    return LONGEST_DROPOUT_S if container.format.flags & av.format.Flags.ts_discont.value else inf
+    may_jump = av.format.Flags.ts_discont in av.format.Flags(container.format.flags)
+    return LONGEST_DROPOUT_S if may_jump else inf
 
 
 def with_gaps(
@@ -85,13 +86,13 @@ def clock_restarts(file: str, _stamp: object, track: int) -> bool:
         return any(not -RESTART_S / 2 <= b - a <= longest_s for a, b in pairwise(times))
 
 
-def _changes_rate(adts: Iterable[av.Packet]) -> bool:
+def _changes_rate(adts: Iterable["av.Packet[av.AudioStream]"]) -> bool:
     """Each packet of a bare AAC stream names its sample rate in four bits of its third byte."""
     heads = (bytes(packet) for packet in adts if packet.size > 2)
     return len({head[2] & 0b111100 for head in heads if head[0] == 0xFF}) > 1
 
 
-def packets(container: Container, track: int) -> Iterator[av.Packet]:
+def packets(container: Container, track: int) -> Iterator["av.Packet[av.AudioStream]"]:
     try:
         yield from container.demux(container.streams.audio[track])
     except IndexError:

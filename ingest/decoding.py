@@ -72,7 +72,10 @@ class AudioFile:
             elif self._mends:
                 blocks = self._phaser.in_phase(blocks, start_s)
             for block in blocks:
-                first, last = block.index(start_s), None if end_s is None else block.index(end_s)
+                first, last = (
+                    block.sample_at(start_s),
+                    None if end_s is None else block.sample_at(end_s),
+                )
                 if (part := block.samples[:, first:last]).size:
                     yield Block(block._replace(samples=part).mean(), block.rate)
                 if end_s is not None and block.end_s >= end_s:

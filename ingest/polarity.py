@@ -41,7 +41,7 @@ class Channels(NamedTuple):
     def end_s(self) -> float:
         return self.start_s + self.samples.shape[1] / self.rate
 
-    def index(self, time_s: float) -> int:
+    def sample_at(self, time_s: float) -> int:
         return max(round((time_s - self.start_s) * self.rate), 0)
 
     def mean(self) -> Floats:
@@ -79,13 +79,15 @@ class Phaser:
         self.has_acted = True
         samples = block.samples.copy()
         for second, inverted in judged.items():
-            part = samples[:, block.index(second) : block.index(second + 1)]
+            part = samples[:, block.sample_at(second) : block.sample_at(second + 1)]
             channels = [channel for channel in inverted if channel < len(part)]
             part[channels] = 2 * block.zero * block.scale - part[channels]
         return block._replace(samples=samples)
 
     def _judge(self, blocks: list[Channels], second: int) -> list[int]:
-        parts = [each.samples[:, each.index(second) : each.index(second + 1)] for each in blocks]
+        parts = [
+            each.samples[:, each.sample_at(second) : each.sample_at(second + 1)] for each in blocks
+        ]
         spectra = _spectra(np.concatenate(parts, axis=1), blocks[0].rate)
         if spectra.shape[1] < FEWEST_FRAMES and second > blocks[0].start_s:
             return self._judge(blocks, second - 1)  # for the scrap at the end of a file

@@ -105,7 +105,7 @@ def traits_of(wave: Floats) -> Traits:
 def _power(wave: Floats) -> Floats:
     wave = np.pad(wave, (0, max(WINDOW + 2 * SPAN * HOP - len(wave), 0)), "wrap")
     frames = sliding_window_view(wave, WINDOW)[::HOP] * np.hanning(WINDOW).astype(np.float32)
-    return np.abs(np.fft.rfft(frames)[:, : BAND_EDGES[-1]]) ** 2 + 1e-12
+    return np.asarray(np.abs(np.fft.rfft(frames)[:, : BAND_EDGES[-1]]) ** 2 + 1e-12, np.float32)
 
 
 def _longest_without_beeps(wave: Floats) -> Floats:

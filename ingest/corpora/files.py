@@ -23,13 +23,13 @@ AUDIO_SUFFIXES = (
     *VIDEO_SUFFIXES,
 )
 # Recordings, unless they are text: `.ts` is also TypeScript.
-_SHARED_SUFFIXES = (".ts", ".pcm", ".raw", ".ul", ".al", ".sw")
+_SHARED_SUFFIXES = (".ts", ".pcm", ".raw", ".ul", ".al", ".sw", ".aup3")
 # Not worth opening: a corpus may have one beside each recording, and archives hold others' sound.
 _OTHER_SUFFIXES = (
     *(".txt", ".lab", ".csv", ".tsv", ".json", ".jsonl", ".xml", ".eaf", ".pfsx", ".textgrid"),
     *(".jpg", ".jpeg", ".png", ".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx"),
     *(".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar", ".parquet", ".arrow"),
-    *(".ark", ".npy", ".npz", ".pt", ".duckdb", ".wal"),
+    *(".ark", ".npy", ".npz", ".pt", ".duckdb", ".db", ".wal"),
 )
 SPLIT_WORDS = {"train", "dev", "test", "valid", "validation", "validated", "eval"}
 # Words that say what kind of file or folder something is, and not which corpus or language.
