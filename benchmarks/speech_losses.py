@@ -22,7 +22,7 @@ from isophone.ingest.corpora.files import audio_under
 from isophone.ingest.decoding import SAMPLE_RATE, AudioFile, resampled
 from isophone.ingest.speech_check import other_sound
 
-SEED = 2027
+SEED = 11
 SPOILT = 200  # recordings of each set, for each way of spoiling them
 MADE = 100  # sounds of each kind
 EXCERPT_S = 8

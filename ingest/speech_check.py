@@ -22,7 +22,8 @@ SURE, UNLIKELY = 0.9, 0.2
 LEAST_CHANGE_DB = 2.5
 LEAST_COLOUR_DB = 0.85
 MOST_HOLD = {0: 0.38, 0.6: 0.46, SURE: 0.62}  # by score, since an echo holds a voice too
-MOST_PURITY = 0.95
+MOST_PURITY = 0.9
+MOST_SPIKINESS = 6
 BEEP = 0.995  # a beep is this near to perfectly held and perfectly pure
 SHORTEST_ANSWER_S, MOST_ANSWER_HOLD = 0.3, 0.25
 
@@ -36,6 +37,7 @@ class Traits(NamedTuple):
     colour_db: float  # how far the bands move against one another, as they do between vowels
     hold: float  # the correlation between the partials now and a moment later
     purity: float  # the share of the power that lies in one peak
+    spikiness: float  # how far brief peaks rise, if nothing longer stands out from the background
 
 
 def other_sound(wave: Floats) -> str | None:
@@ -56,7 +58,8 @@ def _other_sound(wave: Floats) -> str | None:
     traits = traits_of(wave)
     if traits.change_db < LEAST_CHANGE_DB:
         return "a steady hum, tone or hiss"
-    if traits.colour_db < LEAST_COLOUR_DB and score < UNLIKELY:
+    is_noise = traits.colour_db < LEAST_COLOUR_DB or traits.spikiness > MOST_SPIKINESS
+    if is_noise and score < UNLIKELY:
         return "noise or clicks"
     most_hold = np.interp(score, list(MOST_HOLD), list(MOST_HOLD.values()))
     if traits.hold > most_hold or traits.purity > MOST_PURITY:
@@ -94,18 +97,23 @@ def traits_of(wave: Floats) -> Traits:
     strength = _smoothed(foreground.sum(axis=1))
     colours = levels[strength >= 0.05 * np.quantile(strength, 0.98)]
     colours = colours - colours.mean(axis=1, keepdims=True)
+    # Frames a quarter as long follow a siren, and keep a click short.
+    brief = _power(wave, shrink=4)[:, BAND_EDGES[0] // 4 :]
     return Traits(
         change_db=float(np.sort(high - low)[-2:].mean()),
         colour_db=float((colours - colours.mean(axis=0)).std()),
         hold=_hold(foreground),
-        purity=_purity(power),
+        purity=_purity(brief),
+        spikiness=_spikiness(brief),
     )
 
 
-def _power(wave: Floats) -> Floats:
+def _power(wave: Floats, shrink: int = 1) -> Floats:
     wave = np.pad(wave, (0, max(WINDOW + 2 * SPAN * HOP - len(wave), 0)), "wrap")
-    frames = sliding_window_view(wave, WINDOW)[::HOP] * np.hanning(WINDOW).astype(np.float32)
-    return np.asarray(np.abs(np.fft.rfft(frames)[:, : BAND_EDGES[-1]]) ** 2 + 1e-12, np.float32)
+    size = WINDOW // shrink
+    frames = sliding_window_view(wave, size)[:: min(HOP, size // 2)]
+    spectra = np.fft.rfft(frames * np.hanning(size).astype(np.float32))
+    return np.asarray(np.abs(spectra[:, : BAND_EDGES[-1] // shrink]) ** 2 + 1e-12, np.float32)
 
 
 def _longest_without_beeps(wave: Floats) -> Floats:
@@ -137,9 +145,16 @@ def _likeness(power: Floats) -> Floats:
 def _purity(power: Floats) -> float:
     """A muffled voice has one peak too, but at the foot of the band."""
     peaks = power.argmax(axis=1)[:, None]
-    in_peak = (np.abs(np.arange(power.shape[1]) - peaks) <= 8) & (peaks > 8)
+    in_peak = (np.abs(np.arange(power.shape[1]) - peaks) <= 2) & (peaks > 2)
     strength = power.sum(axis=1)
     return float(np.average((power * in_peak).sum(axis=1) / strength, weights=np.sqrt(strength)))
+
+
+def _spikiness(power: Floats) -> float:
+    level = np.sqrt(power.sum(axis=1))
+    lasting = sliding_window_view(level, 9).min(axis=1).max()  # kept up for 80 ms
+    background = np.median(level) + level.max() / 300
+    return float(level.max() / lasting) if lasting < 1.3 * background else 1.0
 
 
 def _smoothed(values: Floats, span: int = SPAN) -> Floats:

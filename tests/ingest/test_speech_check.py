@@ -53,7 +53,7 @@ def test_measuring_a_short_recording_does_not_load_torch(tmp_path, word):
     ]
 
 
-@pytest.mark.parametrize("kind", ["noise", "gusts", "hum", "tones", "clicks", "melody"])
+@pytest.mark.parametrize("kind", ["noise", "gusts", "hum", "tones", "sweeps", "clicks", "melody"])
 @pytest.mark.parametrize("level", [0.9, 0.001])
 def test_other_sounds_are_told_from_speech(kind, level):
     wave = getattr(made_sounds, kind)(np.random.default_rng(0), TIME)
