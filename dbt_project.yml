@@ -20,9 +20,16 @@ models:
     staging:
       +schema: staging
       +materialized: view
-    intermediate:
-      +schema: intermediate
-      +materialized: table
-    marts:
+    # Each topic has its marts, and under intermediate/ the steps that lead to them.
+    study: &topic
       +materialized: table
       +persist_docs: {relation: true, columns: true}
+      intermediate:
+        +schema: intermediate
+        +persist_docs: {relation: false, columns: false}
+    languages: *topic
+    spaces: *topic
+    distances: *topic
+    relationships: *topic
+    trees: *topic
+    placement: *topic

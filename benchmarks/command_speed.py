@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from scipy.linalg import sqrtm
 
-from isophone.analytics.frechet import frechet_distance
+from isophone.analytics.distances.frechet import frechet_distance
 
 ISOPHONE = [sys.executable, "-m", "isophone"]
 

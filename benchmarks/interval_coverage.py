@@ -17,14 +17,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from isophone.analytics.arrays import Codes, Floats, cosine_distances, group_means
-from isophone.analytics.lda import Space
-from isophone.atlas import atlas_clips
-from isophone.clips import Clips
-from isophone.fitting import used_clips
+from isophone.analytics.spaces.lda import Space
 from isophone.ingest.atlas import atlas_named
-from isophone.marts.spaces import Study
-from isophone.marts.speakers import speaker_sample
-from isophone.settings import Settings, resolve_settings
+from isophone.warehouse.distances.intervals import speaker_sample
+from isophone.warehouse.spaces.fitting import used_clips
+from isophone.warehouse.spaces.studies import Study
+from isophone.warehouse.study.atlas import atlas_clips
+from isophone.warehouse.study.clips import Clips
+from isophone.warehouse.study.settings import Settings, resolve_settings
 
 ENCODER = "whisper-base"
 CLIPS_IN_LANGUAGE = 50

@@ -17,10 +17,10 @@ from tempfile import TemporaryDirectory
 from duckdb import DuckDBPyConnection as Connection
 from rapidfuzz.distance import Levenshtein
 
-from isophone.analytics.ldnd import sounds
+from isophone.analytics.languages.ldnd import sounds
 from isophone.ingest.languages import ingest_asjp
 from isophone.ingest.warehouse import reading
-from isophone.lexicon import lexical_distances
+from isophone.warehouse.languages.lookups import lexical_distances
 
 N_LISTS = 300
 N_LOOPED_LISTS = 20

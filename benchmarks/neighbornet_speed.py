@@ -15,7 +15,7 @@ from scipy.optimize import nnls
 from scipy.spatial.distance import pdist, squareform
 
 from isophone.analytics.arrays import Floats
-from isophone.analytics.neighbornet import neighbor_net
+from isophone.analytics.trees.neighbornet import neighbor_net
 
 MOST_FOR_PEER = 54
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isophone.atlas import atlas_clips
-from isophone.clips import Clips
 from isophone.ingest.atlas import atlas_named
 from isophone.place import PLACE_ENCODER
-from isophone.place.frame import Frame
-from isophone.place.ranking import rank_references
+from isophone.warehouse.placement.ranking import rank_references
+from isophone.warehouse.placement.reference_space import ReferenceSpace
+from isophone.warehouse.study.atlas import atlas_clips
+from isophone.warehouse.study.clips import Clips
 
 FOLDS = 9
 FEWEST_CLIPS = 3
@@ -33,7 +33,7 @@ class Trial(NamedTuple):
 
 def trials(atlas: Clips, n_speakers: int) -> Iterator[Trial]:
     for fold in range(FOLDS):
-        frame = Frame(atlas[atlas.codes % FOLDS != fold], {})
+        references = ReferenceSpace(atlas[atlas.codes % FOLDS != fold], {})
         for language in atlas.names[fold::FOLDS]:
             clips = atlas.of(language)
             speakers, counts = np.unique(clips.speakers, return_counts=True)
@@ -41,13 +41,13 @@ def trials(atlas: Clips, n_speakers: int) -> Iterator[Trial]:
             for first in range(0, SETS_PER_LANGUAGE * n_speakers, n_speakers):
                 placed = np.isin(clips.speakers, speakers[first : first + n_speakers])
                 if placed.sum() >= FEWEST_CLIPS and len(speakers) - n_speakers >= 5:
-                    yield trial(clips[placed], clips[~placed], frame)
+                    yield trial(clips[placed], clips[~placed], references)
 
 
-def trial(placed: Clips, others: Clips, frame: Frame) -> Trial:
-    distances = frame.space.distances(others.centroids, frame.used.centroids)[0]
-    truth = dict(zip(frame.names, distances, strict=True))
-    ranking = rank_references(placed, frame)
+def trial(placed: Clips, others: Clips, references: ReferenceSpace) -> Trial:
+    distances = references.space.distances(others.centroids, references.used.centroids)[0]
+    truth = dict(zip(references.names, distances, strict=True))
+    ranking = rank_references(placed, references)
     covered = [r["distance_low"] <= truth[r["neighbor"]] <= r["distance_high"] for r in ranking]
     is_nearest = truth[ranking[0]["neighbor"]] == distances.min()
     return Trial(np.mean(covered), np.mean(covered[:5]), ranking[0]["p_nearest"], is_nearest)

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from isophone import Warehouse
-from isophone.marts.tables import Row
+from isophone.warehouse.tables import Row
 
 
 def nearest(warehouse: Warehouse, corpus: Path, encoder: str | None) -> list[Row]:

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.clips import Clips, read_clips
-from isophone.fitting import fit
 from isophone.ingest.warehouse import reading, scalar
-from isophone.settings import Settings
+from isophone.warehouse.spaces.fitting import fit
+from isophone.warehouse.study.clips import Clips, read_clips
+from isophone.warehouse.study.settings import Settings
 
 FLOORS = {"combined r": 0.46, "subfamily": 0.80, "split-half": 0.87}
 SPLITS = 10

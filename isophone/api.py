@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from isophone.ingest.steps.summary import IngestSummary
-    from isophone.matrix import DistanceMatrix
     from isophone.place.result import PlaceResult
-    from isophone.status import Status
+    from isophone.warehouse.matrix import DistanceMatrix
+    from isophone.warehouse.status import Status
 
 Location = str | os.PathLike[str]
 
@@ -72,7 +72,7 @@ class Warehouse:
 
     def build(self, **settings: Any) -> None:
         """Build the marts, as in `build(recipe="paper", seed=1)`."""
-        from isophone.build import build
+        from isophone.warehouse.build import build
 
         build(self.path, settings)
 
@@ -105,7 +105,7 @@ class Warehouse:
         self, query: str, parameters: Sequence[object] | Mapping[str, object] | None = None
     ) -> pa.Table:
         """A read-only query, with `?` or `$name` parameters."""
-        from isophone.query import running
+        from isophone.warehouse.query import running
 
         with running(self.path, query, parameters) as result:
             return result.to_arrow_table()
@@ -114,7 +114,7 @@ class Warehouse:
         self, measure: str = "lda_cosine", encoder: str | None = None
     ) -> DistanceMatrix:
         """A labelled square matrix of any measure in `language_distances`. Missing is NaN."""
-        from isophone.matrix import distance_matrix
+        from isophone.warehouse.matrix import distance_matrix
 
         return distance_matrix(self.path, measure, encoder)
 
@@ -139,7 +139,7 @@ class Warehouse:
         return file
 
     def status(self) -> Status:
-        from isophone.status import status
+        from isophone.warehouse.status import status
 
         return status(self.path)
 
@@ -148,6 +148,6 @@ class Warehouse:
     ) -> None:
         """Take recordings out for good, without asking, and rebuild the marts."""
         from isophone.ingest.removal import Removal
-        from isophone.removal import remove_and_rebuild
+        from isophone.warehouse.removal import remove_and_rebuild
 
         remove_and_rebuild(self.path, Removal(language, corpus, speaker))

@@ -5,13 +5,13 @@ from duckdb import DuckDBPyConnection as Connection
 
 from isophone.ingest.freshness import warehouse_path
 from isophone.ingest.warehouse import create_raw_schema, scalar, upgrade
-from isophone.udfs import register_udfs
+from isophone.warehouse.udfs import register_udfs
 
 
 class Plugin(BasePlugin):
     def configure_connection(self, conn: Connection) -> None:
         # Run before any ingest, dbt has just made a blank file, which later commands would refuse.
-        if not scalar(conn, "select count(*) from information_schema.tables"):
+        if not scalar(conn, "select count(*) from duckdb_tables()"):
             create_raw_schema(conn)
         upgrade(conn, warehouse_path(conn))
         register_udfs(conn)

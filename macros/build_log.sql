@@ -12,10 +12,13 @@
         create or replace temp table current_models as
         from (values
             {% for node in graph.nodes.values()
-                if node.resource_type == 'model' and node.package_name == 'isophone' %}
+                if node.resource_type == 'model' and node.package_name == 'isophone'
+                and node.config.materialized != 'ephemeral' %}
                 ('{{ node.alias }}'){{ ',' if not loop.last }}
             {% endfor %}
         ) as models (relation);
+        {# No model any more, so `isophone remove` would take it for a table of the user's. #}
+        drop table if exists main_intermediate.int_atlas_credits;
         delete from main_intermediate.build_log
         where relation not in (select relation from current_models);
         insert into main_intermediate.build_log by name

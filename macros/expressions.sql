@@ -12,3 +12,20 @@
 {% macro portable(relation) -%}
     {{ relation.include(database=false) }}
 {%- endmacro %}
+
+{# A clip's value of a unit of analysis, or NULL if it has none. `clips` is from stg_clips.
+   A view uses this, and in DuckDB 1.1 the plain `attributes[unit]` would give a list. #}
+{% macro unit_value(clips, unit) -%}
+    case {{ unit }}
+        when 'language' then {{ clips }}.language
+        when 'speaker' then {{ clips }}.person
+        when 'gender' then {{ clips }}.gender
+        when 'corpus' then {{ clips }}.corpus
+        else nullif(
+            map_values({{ clips }}.attributes)[
+                list_position(map_keys({{ clips }}.attributes), {{ unit }})
+            ],
+            ''
+        )
+    end
+{%- endmacro %}

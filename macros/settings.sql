@@ -1,6 +1,6 @@
 {#
     An SQL expression for this build's settings, as JSON: those given as vars, or with none, those
-    of the last build in `log`. isophone/settings.py defines, checks and completes them.
+    of the last build in `log`. The class `Settings` defines, checks and completes them.
 #}
 {% macro given_settings(log) %}
     {% set given = {} %}

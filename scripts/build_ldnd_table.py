@@ -18,8 +18,7 @@ from duckdb import DuckDBPyConnection as Connection
 from isophone.ingest.languages import ingest_asjp, resolve_labels
 from isophone.ingest.languages.shipped import DATA, shipped_rows
 from isophone.ingest.warehouse import reading
-from isophone.lexicon import language_facts
-from isophone.word_list_distances import SHIPPED_TABLE, distances_of
+from isophone.warehouse.languages.lookups import distances_of, language_facts
 
 
 def main(release: Path) -> None:
@@ -56,7 +55,7 @@ def write_distances(con: Connection, doculects: list[str]) -> None:
     with_loans = distances_of(con, pairs, keep_loans=True)
     for column in ("ldnd", "n_concepts"):
         table = table.append_column(f"{column}_with_loans", with_loans[column])
-    pq.write_table(table, SHIPPED_TABLE, compression="zstd", compression_level=19)
+    pq.write_table(table, DATA / "ldnd.parquet", compression="zstd", compression_level=19)
 
 
 if __name__ == "__main__":

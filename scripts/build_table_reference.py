@@ -14,7 +14,7 @@ ROOT = Path(__file__).parent.parent
 OPENING = """\
 # Table reference
 
-<!-- Written by scripts/build_table_reference.py from models/marts/*.yml. -->
+<!-- Written by scripts/build_table_reference.py from the YAML files in models/. -->
 
 The marts are in schema `main`. `language` is a key of `languages`, and `encoder` one of `spaces`.
 NULL means unknown or undefined, and `build_notes` says why a table is empty.
@@ -29,7 +29,7 @@ COLUMNS = """
 def reference(db: Path) -> str:
     with reading(db) as con:
         columns = dict(con.execute(COLUMNS).fetchall())
-    files = (ROOT / "models" / "marts").glob("*.yml")
+    files = [file for file in ROOT.glob("models/*/*.yml") if file.parent.name != "staging"]
     models = [m for file in files for m in yaml.safe_load(file.read_text("utf-8"))["models"]]
     sections = [OPENING]
     for model in sorted(models, key=lambda model: model["name"]):

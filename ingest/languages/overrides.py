@@ -74,11 +74,6 @@ def ingest_overrides(db: Path, path: Path) -> str:
     return f"Overrides for {len(checked):,} language{'' if len(checked) == 1 else 's'}."
 
 
-def stored_overrides(con: Connection) -> list[Override]:
-    query = f"select {', '.join(Override._fields)} from raw.language_overrides"
-    return [Override(*row) for row in con.execute(query).fetchall()]
-
-
 def _read(path: Path) -> dict[Place, Override]:
     """The overrides, each under the place in the file that an error about it should name."""
     table = read_table(path, ["language"], FACT_COLUMNS, numeric="latitude|longitude")

@@ -34,7 +34,7 @@ def run(
 ) -> None:
     """Ingest a corpus, build the marts and write the report."""
     options = IngestOptions.among(locals())
-    from isophone.settings import resolve_settings
+    from isophone.warehouse.study.settings import resolve_settings
 
     resolve_settings({"recipe": recipe})  # before the hours of embedding, not after
     warehouse = Warehouse(db)
@@ -77,7 +77,7 @@ def build(
 
 
 def print_findings(warehouse: Warehouse) -> None:
-    from isophone.findings import findings
+    from isophone.warehouse.status import findings
 
     print(findings(warehouse.path))
 

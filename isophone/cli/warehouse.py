@@ -18,7 +18,7 @@ def sql(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Run a read-only query."""
-    from isophone.query import running
+    from isophone.warehouse.query import running
 
     with running(db, query) as result:
         print_rows(result, form)
@@ -38,7 +38,7 @@ def remove(
 ) -> None:
     """Take a language, corpus or speaker out for good. Options given together narrow it."""
     from isophone.ingest.removal import Removal
-    from isophone.removal import still_to_remove
+    from isophone.warehouse.removal import still_to_remove
 
     if matches := still_to_remove(db, Removal(language, corpus, speaker)):
         print(f"These recordings will go, with their vectors and all results from them:\n{matches}")
@@ -61,7 +61,7 @@ def init_dbt(
     db: opt.Db = opt.DEFAULT_DB,
 ) -> None:
     """Make a dbt project of your own, on top of the marts."""
-    from isophone.user_project import write_project
+    from isophone.warehouse.user_project import write_project
 
     write_project(db, folder)
     print(f"Add models to {folder / 'models'}, then run `dbt build` in {folder}.")

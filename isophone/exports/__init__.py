@@ -41,7 +41,7 @@ def export(
     """Write one format to a file or folder, and return the files written."""
     from isophone.exports.request import Request, require_choice
     from isophone.ingest.warehouse import reading
-    from isophone.publishing import check_marts, choose_space, refuse_private_names
+    from isophone.warehouse.publishing import check_marts, choose_space, refuse_private_names
 
     require_choice("format", format, FORMATS)
     given = {

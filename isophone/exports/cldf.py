@@ -13,7 +13,7 @@ from isophone.exports.distances import distinct, plain
 from isophone.exports.provenance import credits, describe_space
 from isophone.exports.request import Request
 from isophone.ingest.errors import IsophoneError
-from isophone.matrix import MEASURES
+from isophone.warehouse.matrix import MEASURES
 
 Row = Mapping[str, Any]
 

@@ -11,7 +11,7 @@ from isophone.exports.request import Request, require_choice
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.progress import notify
 from isophone.ingest.warehouse import scalar
-from isophone.matrix import DistanceMatrix, read_matrix
+from isophone.warehouse.matrix import DistanceMatrix, read_matrix
 
 
 def known_matrix(request: Request) -> DistanceMatrix:

@@ -17,7 +17,7 @@ from isophone.exports.provenance import describe_measure, provenance, why_empty
 from isophone.exports.request import Request
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.progress import notify
-from isophone.matrix import DistanceMatrix
+from isophone.warehouse.matrix import DistanceMatrix
 
 Tokens = Mapping[str, str]  # by language, in the order of the taxa
 

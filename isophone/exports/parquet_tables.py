@@ -8,7 +8,7 @@ from duckdb import DuckDBPyRelation as Relation
 from isophone.exports.provenance import provenance
 from isophone.exports.request import Request
 from isophone.exports.tables import write_tables
-from isophone.publishing import choose_space
+from isophone.warehouse.publishing import choose_space
 
 ROWS_AT_ONCE = 20_000
 

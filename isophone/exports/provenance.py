@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from isophone.exports.request import Request
 from isophone.ingest.warehouse import scalar
-from isophone.matrix import MEASURES
-from isophone.publishing import Space
+from isophone.warehouse.matrix import MEASURES
+from isophone.warehouse.publishing import Space
 
 CREDITS = """
     select min(name), licence, citation from sources

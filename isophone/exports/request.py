@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.progress import listed
-from isophone.publishing import Space, replacing, replacing_files
+from isophone.warehouse.publishing import Space, replacing, replacing_files
 
 # Whoever types one of these expects a file, not a folder of that name.
 FILE_SUFFIXES = {".csv", ".json", ".parquet", ".pdf", ".png", ".svg", ".tsv", ".xlsx", ".zip"}

@@ -13,7 +13,7 @@ from isophone.ingest.errors import IsophoneError
 from isophone.ingest.freshness import LOG
 from isophone.ingest.progress import listed, notify
 from isophone.ingest.warehouse import quoted, scalar
-from isophone.publishing import replacing
+from isophone.warehouse.publishing import replacing
 
 VECTORS = "clip_vectors"
 VECTORS_QUERY = """

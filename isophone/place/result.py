@@ -10,10 +10,11 @@ from isophone.ingest.options import IngestOptions
 from isophone.ingest.pipeline import ingest_audio
 from isophone.ingest.progress import notify
 from isophone.ingest.warehouse import reading
-from isophone.marts.tables import from_rows
-from isophone.place import PLACE_ENCODER, confusions
-from isophone.place.placing import MAP_COLUMNS, RANKING_COLUMNS, SET_COLUMNS, Placer
-from isophone.place.references import placed_languages
+from isophone.place import PLACE_ENCODER
+from isophone.warehouse.placement.confusions import confusions_table
+from isophone.warehouse.placement.placing import MAP_COLUMNS, RANKING_COLUMNS, SET_COLUMNS, placers
+from isophone.warehouse.project import TemporaryModels
+from isophone.warehouse.tables import from_rows, where
 
 # Encoders with references of the user's own, the one with most languages first.
 ENCODERS_IN_USE = """
@@ -53,21 +54,31 @@ def default_encoder(db: Path) -> str:
 def place(db: Path, recordings: Path, options: IngestOptions, with_maps: bool) -> PlaceResult:
     summary = ingest_audio(db, recordings, options, role="query")
     notify(str(summary))
-    encoder = summary.encoder
     with reading(db) as con:
-        languages = [key for key in placed_languages(con, encoder) if key in summary.languages]
-        placer = Placer(con, encoder, languages)
-        rates = confusions.Confusions(con, encoder)
-        predicted = [confusions.probabilities(con, encoder, "query", key) for key in languages]
-        confused = [row for clips in predicted for row in rates.rows("query", clips)]
-    results = placer.place(with_maps)
+        models = TemporaryModels(con)
+        sets = where(models.ref("int_sets_to_place"), encoder=summary.encoder)
+        just_ingested = pa.table({"language": pa.array(summary.languages, pa.string())})
+        sets = sets.join(con.from_arrow(just_ingested), "language", "semi").order("language")
+        encoders, labels = models.ref("int_encoders"), models.ref("stg_encoder_labels")
+        vectors, neighbors = map(models.ref, ("int_placement_vectors", "int_placement_neighbors"))
+        ready = list(placers(sets, encoders, vectors, labels, neighbors))
+        confusions = confusions_table(
+            sets,
+            encoders,
+            models.ref("int_placement_probabilities"),
+            labels,
+            models.ref("int_placement_languages"),
+            study=models.ref("int_study_probabilities").limit(0),
+            settings=models.ref("int_settings"),
+        )
+    results = [result for placer in ready for result in placer.place(with_maps)]
     return PlaceResult(
         placed_sets=from_rows(SET_COLUMNS, [result.about for result in results]),
         placements=from_rows(
             f"language varchar, {RANKING_COLUMNS}, space_size integer, encoder varchar",
             [result.about | row for result in results for row in result.ranking],
         ),
-        language_confusions=from_rows(confusions.COLUMNS, confused),
+        language_confusions=confusions,
         placement_maps=from_rows(
             f"encoder varchar, language varchar, {MAP_COLUMNS}",
             [result.about | row for result in results for row in result.map],

@@ -5,8 +5,8 @@ from textwrap import fill
 from tabulate import tabulate
 
 from isophone.ingest.progress import counted
-from isophone.marts.tables import Row
 from isophone.place.result import PlaceResult
+from isophone.warehouse.tables import Row
 
 TOP_CONFUSIONS = 5
 CLOSING = "Sounding alike is no evidence of common descent; speakers and microphones count too."

@@ -10,11 +10,11 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from isophone.analytics.arrays import Floats
-from isophone.marts.tables import Row
 from isophone.report.chart import BLUE, GREY, INK, RED, SPEECH_DISTANCE, WIDTH, Chart
 from isophone.report.rendering import Drawing
 from isophone.report.study import Study, Table, Topic, View
 from isophone.report.wording import filled, lines_of, p_is
+from isophone.warehouse.tables import Row
 
 GROUPS = """
     select language_group, c.n_languages, c.n_pairs,

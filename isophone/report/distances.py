@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib import colormaps
 from more_itertools import map_reduce
 
-from isophone.marts.tables import Row
 from isophone.report.chart import PALE, SPEECH_DISTANCE, Chart, row_panel, symbol_line
 from isophone.report.roster import Symbol
 from isophone.report.study import Study, Topic, View
+from isophone.warehouse.tables import Row
 
 MATRIX = """
     select language_a, language_b, lda_cosine

@@ -8,9 +8,7 @@ from more_itertools import map_reduce
 
 from isophone.ingest.errors import IsophoneError
 from isophone.ingest.warehouse import reading
-from isophone.marts.tables import Row
 from isophone.place.result import PlaceResult
-from isophone.publishing import replacing
 from isophone.report import placed
 from isophone.report.chart import GREY, Chart
 from isophone.report.contents import contents_of
@@ -18,6 +16,8 @@ from isophone.report.formats import ImageFormat, check_plot_path, format_of
 from isophone.report.rendering import Drawing, charted, figure_style, save
 from isophone.report.roster import Roster, neighbors_of, shortened
 from isophone.report.study import Study
+from isophone.warehouse.publishing import replacing
+from isophone.warehouse.tables import Row
 
 __all__ = ["check_plot_path", "plot_placement", "write_figures"]
 

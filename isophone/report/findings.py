@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from more_itertools import map_reduce
 
 from isophone.ingest.progress import counted
-from isophone.marts.tables import Row
-from isophone.place.verdict import coverage_caveat
 from isophone.report import correlations, distances, robustness, trees
 from isophone.report.placed import PlacedSet
-from isophone.report.study import EMPTY, Study
+from isophone.report.study import Study
 from isophone.report.wording import filled, joined, p_is
+from isophone.warehouse.placement.verdict import coverage_caveat
+from isophone.warehouse.tables import Row
 
 NEAREST = """
     select language, neighbor, d.lda_cosine, same_family
@@ -204,5 +204,4 @@ def _samples(study: Study) -> Iterator[str]:
 
 def _notes(study: Study) -> Iterator[str]:
     core = ("language_distances", "languages", "clips")
-    notes = [row["note"] for row in study.notes if row["relation"] in core]
-    yield from (note for note in notes if not note.startswith(EMPTY))
+    yield from (n["note"] for n in study.notes if n["relation"] in core and not n["is_empty"])

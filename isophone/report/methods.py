@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from isophone.ingest.progress import counted
-from isophone.marts.tables import Row
 from isophone.report import correlations, distances, network, robustness, trees
 from isophone.report.placed import PlacedSet, sample_of
 from isophone.report.study import Study
 from isophone.report.wording import filled, joined
+from isophone.warehouse.tables import Row
 
 # An encoder's `version` may begin with a folder of the user's, so only its fingerprint is taken.
 SOURCES = """

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from isophone.marts.tables import Row
 from isophone.report.chart import GREY, INK, Chart
 from isophone.report.study import Study, Topic, View
 from isophone.report.wording import joined
+from isophone.warehouse.tables import Row
 
 LANGUAGES = """
     select language, x, y, angle

@@ -13,8 +13,6 @@ from markupsafe import Markup, escape
 from isophone.ingest.freshness import Freshness, has_relation
 from isophone.ingest.progress import counted
 from isophone.ingest.warehouse import reading
-from isophone.marts.tables import Row
-from isophone.publishing import check_marts, refuse_private_names, replacing
 from isophone.report.contents import Contents, contents_of
 from isophone.report.findings import findings, limits
 from isophone.report.methods import methods
@@ -22,6 +20,8 @@ from isophone.report.placed import RANKING, key_of, sample_of
 from isophone.report.rendering import DATA, InlinePicture, charted, figure_style, inline
 from isophone.report.roster import Language
 from isophone.report.study import Study
+from isophone.warehouse.publishing import check_marts, refuse_private_names, replacing
+from isophone.warehouse.tables import Row
 
 PAIRS = """
     select language_a, language_b, lda_cosine, lda_cosine_low, lda_cosine_high, raw_cosine,

@@ -10,11 +10,11 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from more_itertools import map_reduce
 
 from isophone.ingest.progress import counted
-from isophone.marts.tables import Row
 from isophone.report.chart import GREY, INK, PALE, RED, Chart, key_line, row_panel, symbol_line
 from isophone.report.roster import Symbol, shortened
 from isophone.report.study import Study, Topic, View
 from isophone.report.wording import filled, lines_of
+from isophone.warehouse.tables import Row
 
 TOP = 10
 # A set that was placed with several encoders is shown with the report's.

@@ -5,9 +5,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 from more_itertools import map_reduce
 
-from isophone.marts.tables import Row
 from isophone.report.chart import INK, PALE, WIDTH, Chart, key_line
 from isophone.report.study import LANGUAGES, Study, Topic, View
+from isophone.warehouse.tables import Row
 
 STABILITY = """
     select language, sample_size, correlation,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from isophone.marts.tables import Row
+from isophone.warehouse.tables import Row
 
 # Paul Tol's "muted" scheme, which readers with any common colour blindness can tell apart.
 COLOURS = (

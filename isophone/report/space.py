@@ -8,10 +8,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from more_itertools import map_reduce
 
-from isophone.marts.tables import Row
 from isophone.report.chart import BLUE, GREY, WIDTH, Chart
 from isophone.report.study import Study, Topic, View
 from isophone.report.wording import filled, lines_of, p_is
+from isophone.warehouse.tables import Row
 
 COORDINATES = """
     select language, ld1, ld2

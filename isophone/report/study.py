@@ -10,14 +10,14 @@ import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.ingest.errors import IsophoneError
-from isophone.ingest.freshness import Freshness, build_command, freshness
+from isophone.ingest.freshness import Freshness, build_command, freshness, has_relation
 from isophone.ingest.progress import counted
 from isophone.ingest.warehouse import literal
-from isophone.marts.tables import Row
-from isophone.publishing import choose_space
 from isophone.report.rendering import Drawing
 from isophone.report.roster import Roster, neighbors_of, shortened
 from isophone.report.wording import filled
+from isophone.warehouse.publishing import choose_space
+from isophone.warehouse.tables import Row
 
 LANGUAGES = """
     select language, name, subfamily, family, latitude, longitude, macroarea, asjp_doculect,
@@ -32,8 +32,12 @@ PLACED_AMONG = """
     select neighbor, neighbor_name, subfamily, is_trained
     from placements order by encoder != $encoder, neighbor
 """
-EMPTY = "Empty:"  # how a note on a mart with no rows begins
-NOTES = "select relation, note from build_notes where encoder = $encoder order by all"
+NOTES = """
+    select relation, note, is_empty from main_intermediate.int_build_notes
+    where encoder = $encoder order by all
+"""
+# For marts that an earlier version built.
+PLAIN_NOTES = "select *, false as is_empty from build_notes where encoder = $encoder order by all"
 SETTINGS = "select settings from main_intermediate.int_settings"
 
 
@@ -72,7 +76,8 @@ class Study:
         self.languages = self.rows(LANGUAGES)
         self.analysed = [row for row in self.languages if row["is_analysed"]]
         self.roster = Roster([*self.languages, *neighbors_of(self.rows(PLACED_AMONG))])
-        self.notes = self.rows(NOTES)
+        is_current = has_relation(con, "int_build_notes", "main_intermediate")
+        self.notes = self.rows(NOTES if is_current else PLAIN_NOTES)
         self.settings = json.loads(self.rows(SETTINGS)[0]["settings"])
 
     @property
@@ -144,9 +149,10 @@ class Study:
         if self.freshness is Freshness.MIXED:
             return self.freshness.value
         mart = re.findall(r"\bfrom (\w+)", template)[0]
-        notes = [row["note"] for row in self.notes if row["relation"] == mart]
-        causes = [note.replace(f"{EMPTY} it", "It") for note in notes if note.startswith(EMPTY)]
-        return " ".join(causes) or otherwise or " ".join(notes) or "There are too few languages."
+        own = [row for row in self.notes if row["relation"] == mart]
+        causes = " ".join(row["note"].replace("Empty: it", "It") for row in own if row["is_empty"])
+        notes = " ".join(row["note"] for row in own)
+        return causes or otherwise or notes or "There are too few languages."
 
 
 def table_of(rows: Sequence[Row], columns: Mapping[str, str]) -> Table:

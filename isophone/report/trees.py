@@ -6,10 +6,10 @@ from matplotlib.transforms import Bbox
 from more_itertools import map_reduce
 
 from isophone.analytics.arrays import Floats
-from isophone.marts.tables import Row
 from isophone.report.chart import GREY, INK, PALE, SPEECH_DISTANCE, Chart, plate
 from isophone.report.study import Study, Topic, View
 from isophone.report.wording import filled, joined, lines_of
+from isophone.warehouse.tables import Row
 
 TREES = """
     select tree, kind, n_languages, n_replicates, sample_size

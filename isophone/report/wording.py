@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from string import Formatter
 from typing import Any
 
-from isophone.marts.tables import Row
+from isophone.warehouse.tables import Row
 
 
 class _NullError(Exception):

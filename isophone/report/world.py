@@ -11,10 +11,10 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 
 from isophone.analytics.arrays import Floats
-from isophone.marts.tables import Row
 from isophone.report.chart import GREY, INK, Chart, key_line, plate
 from isophone.report.coastlines import land
 from isophone.report.study import Study, Topic, View
+from isophone.warehouse.tables import Row
 
 PLACES = """
     select language, longitude, latitude

@@ -9,6 +9,7 @@ select
     attributes,
     duration_s,
     preparation,
+    spans,
     len(recording_ids) as n_recordings
 from {{ source('raw', 'clips') }}
-left join {{ source('raw', 'speakers') }} as speakers using (corpus, speaker)
+left join {{ ref('stg_speakers') }} as speakers using (corpus, speaker)

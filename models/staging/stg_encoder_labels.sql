@@ -1,2 +1,2 @@
-select encoder, position, label, language
+select encoder, position, label, language, class_vector
 from {{ source('raw', 'encoder_labels') }}

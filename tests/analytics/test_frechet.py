@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from scipy.linalg import sqrtm
 
-from isophone.analytics.frechet import common_sample_size, frechet_distance, same_language_floor
+from isophone.analytics.distances.frechet import (
+    common_sample_size,
+    frechet_distance,
+    speaker_disjoint_samples,
+)
 
 
 @pytest.fixture
@@ -43,5 +47,7 @@ def test_a_table_has_one_sample_size(counts, size):
 def test_the_floor_keeps_speakers_apart(rng):
     speakers = rng.permutation(np.repeat([0, 1], 20))
     vectors = rng.normal(size=(40, 2)) / 100 + 3 * speakers[:, None]
-    assert same_language_floor(vectors, speakers, 10) == pytest.approx(18, rel=0.01)
-    assert same_language_floor(vectors, np.zeros(40, int), 10) is None
+    first, second = speaker_disjoint_samples(speakers, 10)
+    assert len(first) == len(second) == 10
+    assert frechet_distance(vectors[first], vectors[second]) == pytest.approx(18, rel=0.01)
+    assert speaker_disjoint_samples(np.zeros(40, int), 10) == []

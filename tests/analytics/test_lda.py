@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from isophone.analytics.arrays import group_means
-from isophone.analytics.lda import fit_space
+from isophone.analytics.spaces.lda import fit_space
 
 
 def clouds(sizes, dimensions, seed=0):

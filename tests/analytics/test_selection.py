@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import silhouette_samples
 
-from isophone.analytics import selection
-from isophone.analytics.selection import lowest_share, silhouettes
+from isophone.analytics.spaces import selection
+from isophone.analytics.spaces.selection import lowest_share, silhouettes
 
 
 @pytest.mark.parametrize("metric", ["cosine", "euclidean"])

@@ -13,8 +13,9 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from isophone.cli import app
-from isophone.settings import Settings
 from isophone.synthesis import speak
+from isophone.warehouse.project import model_files
+from isophone.warehouse.study.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -102,9 +103,7 @@ def test_the_references_are_complete(demo):
     script = runpy.run_path(str(ROOT / "scripts/build_table_reference.py"))
     tables = (ROOT / "docs/tables.md").read_text("utf-8")
     assert tables == script["reference"](demo[0]), "run scripts/build_table_reference.py"
-    marts = {
-        file.stem for file in (ROOT / "models/marts").iterdir() if file.suffix in (".sql", ".py")
-    }
+    marts = {name for name in model_files() if not name.startswith(("stg_", "int_"))}
     assert set(re.findall(r"^## (\w+)", tables, re.M)) == marts
     documented = re.findall(r"^\| `(\w+)`", (ROOT / "docs/settings.md").read_text("utf-8"), re.M)
     passed_on = re.findall(r"'(\w+)',", (ROOT / "macros/settings.sql").read_text("utf-8"))

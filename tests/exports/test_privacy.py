@@ -8,7 +8,7 @@ import pytest
 from isophone import IsophoneError, Warehouse
 from isophone.exports import FORMATS, export
 from isophone.ingest.warehouse import reading
-from isophone.publishing import refuse_private_names
+from isophone.warehouse.publishing import refuse_private_names
 
 PLANTED = {
     "speaker": r"-voice-\d",

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 from isophone import IsophoneError
 from isophone.cli import app
 from isophone.exports import export
-from isophone.publishing import replacing, replacing_files
+from isophone.warehouse.publishing import replacing, replacing_files
 
 
 def mode(path):

@@ -15,10 +15,10 @@ from pycldf import Dataset
 from pycldf.trees import TreeTable
 
 from isophone import IsophoneError, Warehouse
-from isophone.build import project_folder
 from isophone.exports import export
 from isophone.ingest.warehouse import reading, scalar
-from isophone.matrix import MEASURES, DistanceMatrix, distance_matrix
+from isophone.warehouse.matrix import MEASURES, DistanceMatrix, distance_matrix
+from isophone.warehouse.project import model_files
 
 NAMES = {"Min Nan", "K'iche'", "Māori"}
 
@@ -30,11 +30,9 @@ def csv_rows(path):
 
 @pytest.mark.parametrize("form", ["csv", "parquet"])
 def test_a_folder_gets_every_mart(study, tmp_path, form):
-    models = [path for path in (project_folder() / "models/marts").iterdir() if path.is_file()]
+    models = [path for name, path in model_files().items() if not name.startswith(("stg_", "int_"))]
     marts = {
-        path.stem
-        for path in models
-        if path.suffix != ".yml" and "table_function" not in path.read_text(encoding="utf-8")
+        path.stem for path in models if "table_function" not in path.read_text(encoding="utf-8")
     }
     paths = export(study, form, tmp_path / "new" / "results")
     assert set(paths) == set((tmp_path / "new" / "results").iterdir())

@@ -4,7 +4,7 @@ import pytest
 
 from isophone.ingest.languages import ingest_asjp, ingest_glottolog, store_languages
 from isophone.ingest.warehouse import reading, writing
-from isophone.lexicon import language_facts
+from isophone.warehouse.languages.lookups import language_facts
 
 
 @pytest.fixture

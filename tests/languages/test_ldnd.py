@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from isophone.analytics.ldnd import Word, ldnd, sounds
+from isophone.analytics.languages.ldnd import Word, ldnd, sounds
 
 forms = st.lists(st.sampled_from(["a", "k", "t", "a*", "kw~", "ndy$"]), min_size=1, max_size=4)
 words = st.builds(Word, st.sampled_from("ABCD"), forms.map("".join), st.booleans())

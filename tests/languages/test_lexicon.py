@@ -9,7 +9,8 @@ from isophone.ingest.languages import resolve_labels
 from isophone.ingest.languages.labels import resolve_label
 from isophone.ingest.languages.shipped import shipped_rows
 from isophone.ingest.warehouse import reading, scalar, writing
-from isophone.lexicon import language_facts, lexical_distances, register_udfs
+from isophone.warehouse.languages.lookups import language_facts, lexical_distances
+from isophone.warehouse.udfs import register_udfs
 
 TOLERANCE = 1e-4
 
@@ -201,7 +202,7 @@ def test_the_udf_works_inside_a_writing_transaction_and_lets_the_file_go(db):
 
 def test_registering_the_udfs_loads_nothing():
     script = (
-        "import sys, duckdb; from isophone.lexicon import register_udfs;"
+        "import sys, duckdb; from isophone.warehouse.udfs import register_udfs;"
         "register_udfs(duckdb.connect());"
         "assert not {'rapidfuzz', 'pyarrow', 'isophone.ingest.languages'} & set(sys.modules)"
     )

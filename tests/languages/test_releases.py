@@ -12,7 +12,7 @@ from isophone.ingest.errors import IsophoneError
 from isophone.ingest.languages import asjp, cldf, glottolog, ingest_asjp, ingest_glottolog
 from isophone.ingest.languages.store import store_languages
 from isophone.ingest.warehouse import reading, scalar, writing
-from isophone.lexicon import lexical_distances
+from isophone.warehouse.languages.lookups import lexical_distances
 
 GLOTTOLOG = {
     "languages.csv": """\

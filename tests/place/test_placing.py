@@ -8,8 +8,8 @@ from queries import rows
 from sounds import RATE, write_wav
 
 from isophone.ingest.warehouse import reading
-from isophone.place.references import placed_languages
 from isophone.place.text import describe
+from isophone.warehouse.project import TemporaryModels
 
 PITCHES = {"fin": 300, "ekk": 420, "deu": 1500, "tha": 2600}
 
@@ -88,7 +88,7 @@ def test_an_interrupted_set_is_not_placed_from_part_of_its_audio(warehouse, embe
         warehouse.place(write_voice(tmp_path / "mine", 600, 12, 0), encoder="whisper-base")
     assert 0 < len(rows(db, "from raw.embeddings")) < 12
     with reading(db) as con:
-        assert placed_languages(con, "whisper-base") == []
+        assert TemporaryModels(con).ref("int_sets_to_place").fetchall() == []
 
 
 def test_with_no_references_there_are_confusions_and_advice(warehouse, embedder, tmp_path):

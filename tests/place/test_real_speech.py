@@ -1,15 +1,16 @@
+import re
 import shutil
 
 import numpy as np
 import pytest
 from queries import rows
 
-from isophone.atlas import atlas_clips
 from isophone.ingest.atlas import atlas_named
-from isophone.place.frame import Frame
-from isophone.place.ranking import rank_references
 from isophone.place.text import describe
-from isophone.place.word_style import WordStyle
+from isophone.warehouse.placement.ranking import rank_references
+from isophone.warehouse.placement.reference_space import ReferenceSpace
+from isophone.warehouse.placement.word_style import WordStyle
+from isophone.warehouse.study.atlas import atlas_clips
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +22,10 @@ def test_gaelic_words_sound_like_irish_and_welsh_on_an_empty_warehouse(warehouse
     result = warehouse.place(data / "speech/words/gla", max_clips_per_language=120)
     assert set(result.placements["neighbor"].to_pylist()[:2]) == {"gle", "cym"}
     text = " ".join(describe(result, 5).split())
-    assert "sounds" in text
+    nearest = result.placements["neighbor_name"][0].as_py()
+    assert re.search(rf"A (close|loose) match: it sounds (somewhat )?like {nearest}\.", text)
+    assert f"The chance that {nearest} is the nearest is" in text
+    assert "Sounding alike is no evidence of common descent" in text
     assert "related to" not in text
     assert "none from Australia or the Americas" in text
 
@@ -39,8 +43,10 @@ def test_verdicts_tell_a_language_with_a_close_neighbour_from_one_without(
 
 def test_a_placed_language_is_as_far_as_it_would_be_as_a_member(atlas, atlas_db):
     clips = atlas_clips(atlas)
-    frame = Frame(clips[clips.languages != "fin"], {})
-    placed = {row["neighbor"]: row["distance"] for row in rank_references(clips.of("fin"), frame)}
+    references = ReferenceSpace(clips[clips.languages != "fin"], {})
+    placed = {
+        row["neighbor"]: row["distance"] for row in rank_references(clips.of("fin"), references)
+    }
     member = rows(
         atlas_db, "select language_b, lda_cosine from language_distances where language_a = 'fin'"
     )

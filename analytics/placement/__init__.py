@@ -1,0 +1,1 @@
+"""The uncertainty of a placed set's distances."""

@@ -1,0 +1,1 @@
+"""Correlations and tests on distance matrices."""

@@ -1,0 +1,1 @@
+"""Choosing vectors, and the spaces fitted on them."""

@@ -1,0 +1,96 @@
+"""Choosing the clips that stand for each language: the outlier filter and the cap."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+
+from isophone.analytics.arrays import Codes, Floats, Mask, group_sums, row_chunks, unit_rows
+
+Metric = Literal["cosine", "euclidean"]
+
+TILE = 2048
+
+
+def silhouettes(vectors: Floats, codes: Codes, metric: Metric) -> Floats:
+    """How much nearer each clip is to its own language than to the next nearest, from -1 to 1.
+
+    This is Rousseeuw's (1987) silhouette. With one language, or one clip in a language, it is 0.
+    """
+    counts = np.bincount(codes)
+    scores = np.zeros(len(codes))
+    if len(counts) < 2:
+        return scores
+    totals_for = _cosine_totals if metric == "cosine" else _euclidean_totals
+    for rows, totals in totals_for(vectors, codes, counts):
+        own = np.arange(len(totals)), codes[rows]
+        peers = counts[codes[rows]] - 1
+        within = totals[own] / np.maximum(peers, 1)
+        totals[own] = np.inf
+        between = (totals / counts).min(axis=1)
+        larger = np.maximum(within, between)
+        np.divide(between - within, larger, out=scores[rows], where=(peers > 0) & (larger > 0))
+    return scores
+
+
+def _cosine_totals(vectors: Floats, codes: Codes, counts: Codes) -> Iterable[tuple[slice, Floats]]:
+    """Summed distances to each language. Cosine is linear in unit vectors, so sums suffice."""
+    chunks = list(row_chunks(len(codes)))
+    sums = np.zeros((len(counts), vectors.shape[1]))
+    for rows in chunks:
+        sums += group_sums(unit_rows(vectors[rows].astype(float)), codes[rows], len(counts))
+    for rows in chunks:
+        yield rows, counts - unit_rows(vectors[rows].astype(float)) @ sums.T
+
+
+def _euclidean_totals(
+    vectors: Floats, codes: Codes, counts: Codes
+) -> Iterable[tuple[slice, Floats]]:
+    """Quadratic by nature, so it goes tile by tile and meets each pair of clips once."""
+    # Centring keeps single precision accurate when the squared distances are expanded.
+    centre = vectors.mean(axis=0, dtype=float).astype(np.float32)
+    tiles = list(row_chunks(len(codes), TILE))
+    totals = np.zeros((len(codes), len(counts)))
+    for index, rows in enumerate(tiles):
+        a = vectors[rows].astype(np.float32) - centre
+        for columns in tiles[index:]:
+            b = vectors[columns].astype(np.float32) - centre
+            distances = (-2 * a) @ b.T
+            distances += np.einsum("ij,ij->i", a, a)[:, None]
+            distances += np.einsum("ij,ij->i", b, b)
+            np.sqrt(np.maximum(distances, 0, out=distances), out=distances)
+            if columns == rows:
+                np.fill_diagonal(distances, 0)
+            else:
+                _add_by_group(totals[columns], distances.T, codes[rows])
+            _add_by_group(totals[rows], distances, codes[columns])
+        yield rows, totals[rows]
+
+
+def _add_by_group(totals: Floats, distances: Floats, codes: Codes) -> None:
+    present = np.unique(codes)
+    totals[:, present] += distances @ (codes[:, None] == present).astype(np.float32)
+
+
+def seeded_draws(ids: Iterable[str], seed: int) -> Codes:
+    """A random number for each id that depends on nothing else, so neither does a sample."""
+    digests = b"".join(hashlib.sha256(f"{seed}:{name}".encode()).digest()[:8] for name in ids)
+    return np.frombuffer(digests, ">u8").astype(np.uint64)
+
+
+def ranks_within(codes: Codes, *keys: Floats | Codes | Mask) -> Codes:
+    """Each row's place in its group, from 0, by the keys in turn."""
+    order = np.lexsort((*reversed(keys), codes))
+    counts = np.bincount(codes)
+    ranks = np.empty(len(codes), int)
+    ranks[order] = np.arange(len(codes)) - (counts.cumsum() - counts)[codes[order]]
+    return ranks
+
+
+def lowest_share(scores: Floats, codes: Codes, share: float) -> Mask:
+    """The lowest-scoring share of each language, rounded down; none if there are no scores."""
+    if not scores.any():
+        return np.zeros(len(codes), bool)
+    quota = np.floor(np.bincount(codes) * share + 1e-9)
+    return ranks_within(codes, scores) < quota[codes]

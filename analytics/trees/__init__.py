@@ -1,0 +1,1 @@
+"""Trees and split networks from distance matrices."""

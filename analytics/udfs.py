@@ -1,0 +1,91 @@
+"""The Python functions that dbt models and `isophone sql` can call.
+
+Every `isophone sql` imports this module, so each function loads its libraries when it is called.
+Arrow values are annotated as `Any`, because DuckDB evaluates a function's annotations.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from duckdb import DuckDBPyConnection as Connection
+from duckdb.func import FunctionNullHandling, PythonUDFType
+
+WORD_LIST = "struct(doculect varchar, words struct(concept varchar, form varchar, is_loan bool)[])"
+LANGUAGE = (
+    "struct(language varchar, name varchar, is_known bool, glottocode varchar, "
+    "base_language varchar)"
+)
+# More would only enlarge the built-in table. Computed values are rounded alike, so that ingesting
+# the release that the table came from changes no number.
+LDND_DECIMALS = 5
+
+
+class Lookups(NamedTuple):
+    """The functions that need reference data, from the caller: analytics reads no file."""
+
+    built_in_file: Callable[[str], str]
+    resolve_language: Callable[[str], dict[str, Any]]
+    ldnd: Callable[[Any, Any], Any]
+    ldnd_with_loans: Callable[[Any, Any], Any]
+
+
+def create_functions(con: Connection, lookups: Lookups) -> None:
+    con.create_function("built_in_file", lookups.built_in_file, ["varchar"], "varchar")
+    con.create_function("resolve_language", lookups.resolve_language, ["varchar"], LANGUAGE)
+    for name, function, parameters, result in (
+        ("frechet_distance", frechet_distances, ["double[][]"] * 2, "double"),
+        (
+            "compare_word_lists",
+            compare_word_lists,
+            [WORD_LIST, WORD_LIST, "bool"],
+            "struct(ldnd double, n_concepts integer)",
+        ),
+        ("ldnd", lookups.ldnd, ["varchar"] * 2, "double"),
+        ("ldnd_with_loans", lookups.ldnd_with_loans, ["varchar"] * 2, "double"),
+    ):
+        con.create_function(
+            name,
+            function,
+            [*parameters],
+            result,
+            type=PythonUDFType.ARROW,
+            null_handling=FunctionNullHandling.SPECIAL,
+        )
+
+
+def frechet_distances(first: Any, second: Any) -> Any:
+    """The FID of each two lists of vectors. NULL unless both have two vectors or more."""
+    import numpy as np
+    import pyarrow as pa
+
+    from isophone.analytics.distances.frechet import frechet_distance
+
+    def score(*samples: Any) -> float | None:
+        if not all(sample.is_valid and len(sample) > 1 for sample in samples):
+            return None
+        a, b = (np.stack(sample.values.to_numpy(zero_copy_only=False)) for sample in samples)
+        return frechet_distance(a, b)
+
+    return pa.array(map(score, first, second), pa.float64())
+
+
+def compare_word_lists(first: Any, second: Any, keep_loans: Any) -> Any:
+    """The LDND of each two word lists, and the number of concepts that they share."""
+    import numpy as np
+    import pyarrow as pa
+
+    from isophone.analytics.languages.ldnd import Word, ldnd
+
+    # A list recurs in many pairs, and is prepared once.
+    both = pa.chunked_array([*first.chunks, *second.chunks]).combine_chunks()
+    names = both.field("doculect").to_pylist()
+    _, rows, numbers = np.unique(names, return_index=True, return_inverse=True)
+    lists = [[Word(**word) for word in own] for own in both.field("words").take(rows).to_pylist()]
+    pairs, with_loans = numbers.reshape(2, -1).T, keep_loans.to_numpy()
+
+    distances, shared = np.empty(len(pairs)), np.empty(len(pairs), np.int32)
+    for keep in set(with_loans.tolist()):
+        chosen = with_loans == keep
+        distances[chosen], shared[chosen] = ldnd(lists, pairs[chosen], keep)
+    rounded = pa.array(distances.round(LDND_DECIMALS), from_pandas=True)
+    return pa.StructArray.from_arrays([rounded, pa.array(shared)], ["ldnd", "n_concepts"])

@@ -1,0 +1,101 @@
+"""Running the packaged dbt project on a warehouse."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from isophone.ingest.errors import IsophoneError
+from isophone.ingest.freshness import build_command
+from isophone.ingest.progress import progress_bar
+from isophone.ingest.spool import Spool
+from isophone.ingest.store.workspace import open_workspace
+from isophone.ingest.warehouse import holding
+from isophone.warehouse.project import project_folder
+from isophone.warehouse.study.choices import check_settings
+from isophone.warehouse.udfs import register_udfs
+
+
+def build(db: Path, settings: Mapping[str, Any] | None = None, select: Sequence[str] = ()) -> None:
+    """Rebuild the marts. `select` takes dbt selectors, to build only some."""
+    # With no var at all, dbt would take the last build's settings.
+    given = {"recipe": "default", **(settings or {})}
+    with holding(db) as con:
+        check_settings(con, given)
+        command = build_command(con, given)
+    Spool(db).close()
+    # dbt shares this connection's lock, so no other process gets in between two models.
+    with holding(db) as con, open_workspace(db) as work:
+        register_udfs(con)  # here, so that they outlive each of dbt's connections
+        arguments = [
+            *("build", "--vars", json.dumps(given), "--exclude-resource-type", "unit_test"),
+            *("--project-dir", str(project_folder()), "--profiles-dir", str(project_folder())),
+            *("--target-path", str(work.folder), "--log-path", str(work.folder)),
+            *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
+            *(("--select", *select) if select else ()),
+        ]
+        with _plain_path(db) as path, _environment(ISOPHONE_DB=str(path), DO_NOT_TRACK="1"):
+            _run_dbt(arguments, command)
+
+
+def _run_dbt(arguments: list[str], command: str) -> None:
+    from dbt.cli.main import dbtRunner
+
+    with progress_bar("Building", None, "steps") as bar:
+
+        def advance(event: Any) -> None:
+            if event.info.name in ("LogModelResult", "LogTestResult"):
+                bar.total = getattr(event.data, "total", None) or bar.total
+                bar.update()
+
+        outcome = dbtRunner(callbacks=[advance]).invoke(arguments)
+    if isinstance(outcome.exception, KeyboardInterrupt):
+        raise outcome.exception
+    if not outcome.success:
+        raise IsophoneError(
+            f"The build failed: {_cause(outcome)}\n"
+            f"Your embeddings are safe. Mend the cause, then run `{command}` again."
+        )
+
+
+def _cause(outcome: Any) -> str:
+    if outcome.exception:
+        return str(outcome.exception)
+    failed = next(result for result in outcome.result if result.status in ("error", "fail"))
+    message = (failed.message or "").strip()
+    if getattr(failed.node, "language", None) == "python":
+        # dbt gives only the text of the traceback, which ends with the exception.
+        message = message.rpartition("\n")[2].strip()
+        message = message.removeprefix(f"{IsophoneError.__module__}.IsophoneError: ")
+    return f"{failed.node.name}: {message}"
+
+
+@contextmanager
+def _plain_path(db: Path) -> Iterator[Path]:
+    """dbt reads the path as a URL, so a folder such as `Trip #2` is reached through a link."""
+    db = db.resolve()
+    if not re.search("[#?]", str(db.parent)):
+        yield db
+        return
+    with TemporaryDirectory() as folder:
+        Path(folder, "link").symlink_to(db.parent, target_is_directory=True)
+        yield Path(folder, "link", db.name)
+
+
+@contextmanager
+def _environment(**values: str) -> Iterator[None]:
+    """The profile reads the warehouse's path from the environment."""
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value

@@ -1,0 +1,1 @@
+"""Distances between languages, and how sure they are."""

@@ -1,0 +1,90 @@
+"""One measure of `language_distances` as a labelled square matrix."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from duckdb import DuckDBPyConnection as Connection
+
+from isophone.analytics.arrays import Floats
+from isophone.ingest.errors import IsophoneError
+from isophone.ingest.progress import listed
+from isophone.ingest.warehouse import reading
+from isophone.warehouse.publishing import Space, check_marts, choose_space
+
+MEASURES = {
+    "lda_cosine": "cosine distance between speech centroids in the LDA space",
+    "raw_cosine": "cosine distance between plain mean speech vectors",
+    "fid": "Fréchet distance between equal samples of speech vectors",
+    "geographic_km": "great-circle distance in kilometres",
+    "lexical_ldnd": "LDND between ASJP word lists",
+}
+ANALYSED = """
+    select language, name from languages
+    semi join (from language_samples where encoder = ? and is_analysed) using (language)
+    order by language
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceMatrix:
+    """Symmetric distances, NaN where unknown. `matrix["fin", "ekk"]` looks one up."""
+
+    labels: list[str]  # the keys of `languages`, in the order of the rows
+    names: list[str]
+    values: Floats
+    measure: str
+    encoder: str
+    space_size: int | None  # the languages fitted, which `lda_cosine` is relative to
+
+    def __getitem__(self, pair: tuple[str, str]) -> float:
+        if unknown := [label for label in pair if label not in self.labels]:
+            raise KeyError(unknown[0])
+        return float(self.values[self.labels.index(pair[0]), self.labels.index(pair[1])])
+
+    def without_gaps(self) -> Self:
+        """Leave out languages, the one with most unknown distances first, until none is unknown."""
+        kept = list(range(len(self.labels)))
+        while (gaps := np.isnan(self.values[np.ix_(kept, kept)]).sum(axis=1)).any():
+            del kept[np.flatnonzero(gaps == gaps.max())[-1]]
+        return replace(
+            self,
+            labels=[self.labels[row] for row in kept],
+            names=[self.names[row] for row in kept],
+            values=self.values[np.ix_(kept, kept)],
+        )
+
+
+def distance_matrix(
+    db: Path, measure: str = "lda_cosine", encoder: str | None = None
+) -> DistanceMatrix:
+    with reading(db) as con:
+        check_marts(con)
+        return read_matrix(con, choose_space(con, encoder), measure)
+
+
+def read_matrix(con: Connection, space: Space, measure: str) -> DistanceMatrix:
+    if measure not in MEASURES:
+        raise IsophoneError(
+            f"There is no measure {measure!r}. Choose from: {listed(list(MEASURES))}."
+        )
+    names = dict(con.execute(ANALYSED, [space.encoder]).fetchall())
+    if len(names) < 2:
+        raise IsophoneError(
+            f"There are no distances: it takes two languages with enough clips, and "
+            f"{space.encoder} has {len(names)}. `isophone status` says what was left out."
+        )
+    rows = {language: row for row, language in enumerate(names)}
+    values = np.full((len(rows), len(rows)), np.nan)
+    np.fill_diagonal(values, 0)
+    pairs = con.execute(
+        f"select language_a, language_b, {measure} from language_distances "
+        f"where encoder = ? and {measure} is not null",
+        [space.encoder],
+    )
+    for a, b, distance in pairs.fetchall():
+        values[rows[a], rows[b]] = distance
+    return DistanceMatrix(
+        list(names), list(names.values()), values, measure, space.encoder, space.space_size
+    )

@@ -1,0 +1,1 @@
+"""Ranking the references for a placed set. `isophone place` and the build both come here."""

@@ -1,0 +1,111 @@
+"""What the encoder's own classifier takes a language for (Dang et al. 2025, section 4.2)."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyRelation as Relation
+
+from isophone.analytics.arrays import Floats, Mask, encode
+from isophone.warehouse.study.atlas import atlas_additions, atlas_clips, atlas_of
+from isophone.warehouse.study.clips import Clips, read_clips
+from isophone.warehouse.tables import Row, from_rows, rows_of, settings_of, where
+
+COLUMNS = (
+    "encoder varchar, role varchar, language varchar, predicted_language varchar, "
+    "predicted_name varchar, n_clips integer, rate double, mean_probability double, "
+    "base_rate double, is_own_label boolean"
+)
+
+
+def confusions_table(
+    sets: Relation,
+    encoders: Relation,
+    probabilities: Relation,
+    labels: Relation,
+    languages: Relation,
+    study: Relation,
+    settings: Relation,
+) -> pa.Table:
+    """For the study's languages and the placed sets. Their vectors are labels' probabilities."""
+
+    def rows(encoder: Row) -> Iterator[Row]:
+        own_sets, own, own_labels, own_study = (
+            where(each, encoder=encoder["encoder"]) for each in (sets, probabilities, labels, study)
+        )
+        studied, placed = read_clips(own_study), rows_of(own_sets)
+        if not (len(studied) or placed):
+            return
+        confusions = Confusions(
+            encoder, read_clips(where(own, role="reference")), own_labels, languages
+        )
+        if len(studied):
+            yield from confusions.rows("reference", studied, settings_of(settings).unit)
+        for one in placed:
+            clips = read_clips(where(own, role="query", language=one["language"]))
+            yield from confusions.rows("query", clips)
+
+    ordered = rows_of(encoders.order("encoder"))
+    return from_rows(COLUMNS, (row for encoder in ordered for row in rows(encoder)))
+
+
+class Confusions:
+    """Rates for one encoder, each beside the rate of that label on the other references."""
+
+    def __init__(
+        self, encoder: Row, references: Clips, labels: Relation, languages: Relation
+    ) -> None:
+        self._encoder = encoder["encoder"]
+        self._facts = {row["language"]: row for row in rows_of(languages)}
+        outputs = [row["language"] for row in rows_of(labels.order("position"))]
+        self._labels = sorted(set(outputs))
+        self._label_of_output = encode(outputs)
+        if atlas := atlas_of(encoder):
+            references += atlas_additions(
+                atlas_clips(replace(atlas, vectors=atlas.probabilities)), references
+            )
+        self._reference_names = np.array(references.names, object)
+        self._reference_rates = (
+            self._rates(references) if len(references) else np.zeros((0, len(self._labels)))
+        )
+        self._is_own = self._own_labels(references.names)
+
+    def rows(self, role: str, clips: Clips, unit: str = "language") -> Iterator[Row]:
+        """The values of another unit are no language codes, so no label is their own."""
+        rates = self._rates(clips)
+        is_own = self._own_labels(clips.names) if unit == "language" else np.zeros_like(rates, bool)
+        is_reference = role == "reference" and unit == "language"
+        sizes = np.bincount(clips.codes)
+        for code, language in enumerate(clips.names):
+            means = np.bincount(self._label_of_output, clips.centroids[code])
+            predicted = np.flatnonzero(rates[code])
+            for label in predicted[np.lexsort((-means[predicted], -rates[code, predicted]))]:
+                yield {
+                    "encoder": self._encoder,
+                    "role": role,
+                    "language": language,
+                    "predicted_language": self._labels[label],
+                    "predicted_name": self._facts[self._labels[label]]["name"],
+                    "n_clips": round(rates[code, label] * sizes[code]),
+                    "rate": rates[code, label],
+                    "mean_probability": min(means[label], 1),
+                    # A placed set's label must not change its numbers.
+                    "base_rate": self._base_rate(label, language if is_reference else None),
+                    "is_own_label": is_own[code, label],
+                }
+
+    def _rates(self, clips: Clips) -> Floats:
+        rates = np.zeros((len(clips.names), len(self._labels)))
+        np.add.at(rates, (clips.codes, self._label_of_output[clips.vectors.argmax(axis=1)]), 1)
+        return rates / rates.sum(axis=1, keepdims=True)
+
+    def _own_labels(self, languages: list[str]) -> Mask:
+        """Languages x labels: whether the label is the right answer."""
+        pairs = [(key, self._facts[key]["base_language"]) for key in languages]
+        is_own = [[label in pair for label in self._labels] for pair in pairs]
+        return np.array(is_own, bool).reshape(len(languages), len(self._labels))
+
+    def _base_rate(self, label: int, language: str | None) -> float | None:
+        others = ~self._is_own[:, label] & (self._reference_names != language)
+        return float(self._reference_rates[others, label].mean()) if others.any() else None

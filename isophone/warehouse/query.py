@@ -1,0 +1,31 @@
+"""Read-only SQL on a warehouse, with the UDFs registered."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyRelation as Relation
+
+from isophone.ingest.errors import IsophoneError
+from isophone.ingest.freshness import Freshness, freshness, freshness_message
+from isophone.ingest.progress import notify
+from isophone.ingest.warehouse import reading
+from isophone.warehouse.udfs import register_udfs
+
+
+@contextmanager
+def running(db: Path, query: str, parameters: object = None) -> Iterator[Relation]:
+    """The query's result, to be fetched before the block ends."""
+    with reading(db) as con:
+        state = freshness(con)
+        if state in (Freshness.STALE, Freshness.MIXED):
+            notify(freshness_message(con))
+        register_udfs(con)
+        try:
+            result = con.sql(query, params=parameters)
+            # A statement such as COPY has no result.
+            yield con.sql("select true as done") if result is None else result
+        except duckdb.Error as error:
+            remedy = f"\n{freshness_message(con)}" if state is Freshness.ABSENT else ""
+            raise IsophoneError(f"{error}{remedy}") from error

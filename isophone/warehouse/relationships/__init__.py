@@ -1,0 +1,1 @@
+"""How distances in speech go with other distances."""

@@ -1,0 +1,1 @@
+"""Choosing clips, fitting the space, and where clips lie in it."""

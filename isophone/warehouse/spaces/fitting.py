@@ -1,0 +1,46 @@
+"""From reference clips to a fitted space, under a recipe. The build and `place` share this."""
+
+import numpy as np
+
+from isophone.analytics.arrays import Floats, Mask
+from isophone.analytics.spaces.lda import Space, fit_space
+from isophone.analytics.spaces.selection import (
+    lowest_share,
+    ranks_within,
+    seeded_draws,
+    silhouettes,
+)
+from isophone.warehouse.study.clips import Clips, Texts
+from isophone.warehouse.study.settings import Settings
+
+USED = "used"
+
+
+def has_enough_clips(clips: Clips, settings: Settings) -> Mask:
+    """For each clip, whether its language is large enough to analyse."""
+    return np.bincount(clips.codes)[clips.codes] >= settings.min_clips
+
+
+def judge_clips(clips: Clips, settings: Settings) -> tuple[Floats, Texts]:
+    """Each clip's silhouette, and its status: used, too few clips, outlier or over the cap."""
+    scores = np.full(len(clips), np.nan)
+    status = np.full(len(clips), "too few clips", object)
+    enough = has_enough_clips(clips, settings)
+    if enough.any():
+        kept = clips[enough]
+        scores[enough] = silhouettes(kept.vectors, kept.codes, settings.silhouette_metric)
+        outlier = lowest_share(scores[enough], kept.codes, settings.outlier_share)
+        turn = ranks_within(kept.codes, outlier, seeded_draws(kept.ids, settings.seed))
+        status[enough] = np.select(
+            [outlier, turn >= settings.max_clips], ["outlier", "over the cap"], USED
+        )
+    return scores, status
+
+
+def used_clips(clips: Clips, settings: Settings) -> Clips:
+    is_used: Mask = judge_clips(clips, settings)[1] == USED
+    return clips[is_used]
+
+
+def fit(clips: Clips, settings: Settings) -> Space:
+    return fit_space(clips.vectors, clips.codes, settings.shrinkage, settings.balance_languages)

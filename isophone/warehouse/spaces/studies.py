@@ -1,0 +1,129 @@
+"""Selecting each encoder's clips and fitting its space."""
+
+from collections.abc import Iterator, Sized
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyRelation as Relation
+
+from isophone.analytics.spaces.lda import Space
+from isophone.ingest.atlas import Atlas
+from isophone.warehouse.spaces.fitting import fit, has_enough_clips, judge_clips, used_clips
+from isophone.warehouse.study.atlas import atlas_additions, atlas_clips, atlas_of
+from isophone.warehouse.study.clips import Clips, clips_by_encoder
+from isophone.warehouse.study.settings import Settings
+from isophone.warehouse.tables import from_columns, from_rows, rows_of, settings_of, where
+
+# With fewer languages than this, a cosine says more about the other languages than about the pair.
+FEWEST_LANGUAGES_ALONE = 10
+
+
+@dataclass(frozen=True)
+class Study:
+    """One encoder's used clips, and what else its space is fitted on."""
+
+    encoder: str
+    settings: Settings
+    clips: Clips
+    atlas: Clips | None
+
+    def fit(self, clips: Clips) -> Space:
+        """The recipe's space for these clips, or for any subset of them."""
+        return fit(self.with_atlas(clips), self.settings)
+
+    def with_atlas(self, clips: Clips) -> Clips:
+        return clips if self.atlas is None else clips + self.atlas
+
+
+def studies(vectors: Relation, encoders: Relation, settings: Relation) -> Iterator[Study]:
+    """From `int_used_vectors`, `int_encoders` and `int_settings`."""
+    recipe = settings_of(settings)
+    atlases = _atlases(encoders)
+    for encoder, clips in clips_by_encoder(vectors):
+        additions = None
+        if (atlas := atlases[encoder]) and _needs_atlas(clips.names, recipe):
+            used = used_clips(atlas_clips(atlas), Settings(seed=recipe.seed))
+            additions = _additions(used, clips, recipe)
+        yield Study(encoder, recipe, clips, additions)
+
+
+def fitted_studies(
+    vectors: Relation, encoders: Relation, settings: Relation, spaces: Relation
+) -> Iterator[tuple[Study, Space]]:
+    """The same, each with its space from `int_spaces`."""
+    for study in studies(vectors, encoders, settings):
+        (row,) = rows_of(where(spaces, encoder=study.encoder))
+        centre, axes, shares = (np.array(row[n]) for n in ("centre", "axes", "between_shares"))
+        yield study, Space(centre, axes.T, shares)
+
+
+def _atlases(encoders: Relation) -> dict[str, Atlas | None]:
+    """The atlas has only an encoder's default vector."""
+    rows = rows_of(encoders)
+    return {row["encoder"]: atlas_of(row) if row["has_default_vector"] else None for row in rows}
+
+
+def _needs_atlas(languages: Sized, settings: Settings) -> bool:
+    """A study of chosen languages asks for exactly their space."""
+    is_small = 0 < len(languages) < FEWEST_LANGUAGES_ALONE
+    return settings.use_atlas and is_small and not settings.languages
+
+
+def _additions(atlas: Clips, own: Clips, settings: Settings) -> Clips:
+    if settings.unit != "language":
+        # A village called cat is not Catalan, so both stay, under different names.
+        is_namesake = np.isin(atlas.languages, own.names)
+        names = np.where(is_namesake, atlas.languages + " (atlas)", atlas.languages)
+        atlas = replace(atlas, languages=names)
+    return atlas_additions(atlas, own, studied=own.names)
+
+
+def selection_table(vectors: Relation, encoders: Relation, settings: Relation) -> pa.Table:
+    recipe = settings_of(settings)
+    atlases = _atlases(encoders)
+
+    def parts() -> Iterator[dict[str, object]]:
+        for encoder, clips in clips_by_encoder(vectors):
+            # A language with too few clips has no say in how the others are judged.
+            enough = has_enough_clips(clips, recipe)
+            for part, atlas in ((clips[enough], atlases[encoder]), (clips[~enough], None)):
+                yield {"encoder": [encoder] * len(part), **_judged(part, atlas, recipe)}
+
+    return from_columns(
+        "encoder varchar, clip_id varchar, silhouette double, status varchar", parts()
+    )
+
+
+def _judged(clips: Clips, atlas: Atlas | None, settings: Settings) -> dict[str, object]:
+    """Among a few languages alone, the outliers would be just the clips that make two of them
+    alike. So outliers are found among the atlas's languages too, as the space is fitted."""
+    if not (atlas and _needs_atlas(clips.names, settings)):
+        scores, status = judge_clips(clips, settings)
+        return {"clip_id": clips.ids, "silhouette": scores, "status": status}
+    everyone = clips + _additions(atlas_clips(atlas), clips, settings)
+    scores, status = judge_clips(everyone, settings)
+    own = np.isin(everyone.languages, clips.names)
+    return {"clip_id": everyone.ids[own], "silhouette": scores[own], "status": status[own]}
+
+
+def spaces_table(vectors: Relation, encoders: Relation, settings: Relation) -> pa.Table:
+    def rows() -> Iterator[dict[str, object]]:
+        for study in studies(vectors, encoders, settings):
+            space = study.fit(study.clips)
+            yield {
+                "encoder": study.encoder,
+                "n_languages": len(study.clips.names),
+                "space_size": len(study.with_atlas(study.clips).names),
+                "uses_atlas": study.atlas is not None,
+                "n_discriminants": space.n_discriminants,
+                "centre": space.centre,
+                "axes": list(space.axes.T),
+                "between_shares": space.between_shares,
+            }
+
+    return from_rows(
+        "encoder varchar, n_languages integer, space_size integer, uses_atlas boolean, "
+        "n_discriminants integer, centre double[], axes double[][], between_shares double[]",
+        rows(),
+    )

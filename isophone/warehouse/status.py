@@ -1,0 +1,148 @@
+"""What is in a warehouse, what state it is in, and what its last build found."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from textwrap import fill
+
+from duckdb import DuckDBPyConnection as Connection
+
+from isophone.ingest.freshness import Freshness, freshness, freshness_message, has_relation
+from isophone.ingest.progress import counted
+from isophone.ingest.warehouse import reading
+
+CORPORA = """
+    select
+        corpus, role, layout, count(*),
+        count(*) filter (outcome = 'duplicate'), count(*) filter (outcome = 'rejected')
+    from raw.input_rows
+    group by all order by role desc, corpus
+"""
+EMBEDDED = """
+    select encoder, role, language, count(*), sum(duration_s)
+    from raw.clips
+    inner join (select distinct encoder, clip_id from raw.embeddings) using (clip_id)
+    group by all order by encoder, role desc, language
+"""
+WAITING = """
+    select corpus, count(*) from raw.clips
+    anti join (select clip_id from raw.embeddings union select clip_id from raw.failures)
+        using (clip_id)
+    group by all order by all
+"""
+CLOSEST = """
+    select a.name, b.name, lda_cosine
+    from language_distances
+    inner join languages as a on a.language = language_a
+    inner join languages as b on b.language = language_b
+    where encoder = ? and language_a < language_b and lda_cosine is not null
+    order by lda_cosine limit 5
+"""
+OVERALL = """
+    select emb_geo, emb_lex, emb_geo_lex from distance_correlations
+    where encoder = ? and language_group = 'Overall' and emb_geo_lex is not null
+"""
+
+
+@dataclass(frozen=True)
+class Status:
+    contents: list[str]
+    freshness: Freshness
+    freshness_message: str
+    notes: list[str]
+
+    def __str__(self) -> str:
+        return "\n".join([*self.contents, self.freshness_message, *self.notes])
+
+
+def status(db: Path) -> Status:
+    with reading(db) as con:
+        contents = [*_corpora(con), *_encoders(con), *_releases(con), *_unfinished(con)]
+        return Status(
+            contents or ["The warehouse is empty."],
+            freshness(con),
+            freshness_message(con),
+            build_notes(con),
+        )
+
+
+def findings(db: Path) -> str:
+    """The few lines that a build ends with."""
+    with reading(db) as con:
+        spaces = con.execute(
+            "select encoder, recipe, n_languages from spaces order by is_default desc, encoder"
+        ).fetchall()
+        lines = [line for space in spaces for line in _findings_of(con, *space)]
+        notes = build_notes(con, "clips|languages|language_distances|distance_correlations")
+    lines = lines or ["Built, but there are no clips yet. Add some with `isophone ingest audio`."]
+    return "\n".join([*lines, *(["Notes:", *notes] if notes else [])])
+
+
+def _findings_of(con: Connection, encoder: str, recipe: str, n_languages: int) -> list[str]:
+    lines = [
+        f"Built distances for {counted(n_languages, 'language')} ({encoder}, {recipe} recipe)."
+    ]
+    if closest := con.execute(CLOSEST, [encoder]).fetchall():
+        lines.append("Closest pairs, by lda_cosine:")
+        lines += [f"  {distance:.2f}  {a} and {b}" for a, b, distance in closest]
+    for geo, lex, both in con.execute(OVERALL, [encoder]).fetchall():
+        lines.append(
+            f"Correlation with geography {geo:.2f}, vocabulary {lex:.2f}, both {both:.2f}."
+        )
+    return lines
+
+
+def build_notes(con: Connection, about: str = ".*") -> list[str]:
+    """Why the marts whose names match a pattern are empty or incomplete."""
+    if not has_relation(con, "build_notes"):
+        return []
+    notes = con.execute(
+        "select string_agg(relation, ', ' order by relation), encoder, note from build_notes "
+        "where relation similar to ? group by encoder, note order by encoder, 1",
+        [about],
+    ).fetchall()
+    return [
+        _indented(f"{names}{f' ({encoder})' if encoder else ''}: {note}")
+        for names, encoder, note in notes
+    ]
+
+
+def _corpora(con: Connection) -> list[str]:
+    return [
+        f"{'Placed' if role == 'query' else 'Corpus'} {corpus} ({layout}): "
+        f"{counted(n_rows, 'recording')}, {duplicates:,} duplicate, {rejected:,} rejected"
+        for corpus, role, layout, n_rows, duplicates, rejected in con.execute(CORPORA).fetchall()
+    ]
+
+
+def _encoders(con: Connection) -> list[str]:
+    lines = []
+    for (encoder, role), group in groupby(con.execute(EMBEDDED).fetchall(), lambda row: row[:2]):
+        rows = [row[2:] for row in group]
+        minutes = sum(seconds or 0 for _, _, seconds in rows) / 60
+        lines.append(
+            f"Encoder {encoder}: {counted(sum(n for _, n, _ in rows), 'clip')} in "
+            f"{counted(len(rows), 'placed set' if role == 'query' else 'language')}"
+            + (f", {minutes:,.1f} minutes" if minutes else "")
+        )
+        lines.append(_indented(", ".join(f"{language} ({n:,})" for language, n, _ in rows)))
+    return lines
+
+
+def _releases(con: Connection) -> list[str]:
+    releases = con.execute("select name, version, is_official from raw.releases order by 1")
+    return [
+        f"Reference {name}: {'official release ' if is_official else ''}{version}"
+        for name, version, is_official in releases.fetchall()
+    ]
+
+
+def _unfinished(con: Connection) -> list[str]:
+    return [
+        f"Unfinished: {counted(count, 'clip')} of {corpus} not embedded. Run its ingest again."
+        for corpus, count in con.execute(WAITING).fetchall()
+    ]
+
+
+def _indented(text: str) -> str:
+    return fill(text, 100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)

@@ -1,0 +1,1 @@
+"""What a build is about: its settings, its clips and the atlas beside them."""

@@ -1,0 +1,108 @@
+"""Clips with their vectors in memory, in an order that depends on content alone."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyRelation as Relation
+from numpy.typing import NDArray
+
+from isophone.analytics.arrays import Codes, Floats, Mask, group_means
+from isophone.analytics.spaces.selection import seeded_draws
+from isophone.warehouse.tables import where
+
+Texts = NDArray[np.object_]
+
+
+@dataclass(frozen=True)
+class Clips:
+    """One encoder's clips, sorted by language and then by id."""
+
+    ids: Texts
+    languages: Texts
+    speakers: Texts  # each clip's `person`, None where unknown
+    vectors: Floats
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __getitem__(self, rows: Mask | Codes) -> "Clips":
+        if rows.dtype == bool and rows.all():
+            return self
+        return Clips(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def __add__(self, other: "Clips") -> "Clips":
+        if not len(self):  # then its vectors have no width yet
+            return other
+        names = [field.name for field in fields(self)]
+        both = Clips(*(np.concatenate([getattr(self, n), getattr(other, n)]) for n in names))
+        return both[np.lexsort((both.ids, both.languages))]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return sorted(set(self.languages))
+
+    @cached_property
+    def codes(self) -> Codes:
+        """Each clip's index into `names`."""
+        index = {name: code for code, name in enumerate(self.names)}
+        return np.array([index[name] for name in self.languages], int)
+
+    @cached_property
+    def centroids(self) -> Floats:
+        return group_means(self.vectors, self.codes)
+
+    def of(self, language: str) -> "Clips":
+        return self[self.codes == self.names.index(language)]
+
+    def without(self, ids: Container[str]) -> "Clips":
+        return self[np.array([clip_id not in ids for clip_id in self.ids], bool)]
+
+    def shuffled(self, seed: int) -> "Clips":
+        """In a random order that no other clip affects. The result is no longer sorted."""
+        return self[np.argsort(seeded_draws(self.ids, seed))]
+
+    def known_speakers(self) -> tuple["Clips", Codes]:
+        """The clips whose speaker is known, and a number for each speaker.
+
+        Speakers are numbered by their first clip, so that renaming them changes nothing.
+        """
+        known = self[np.array([speaker is not None for speaker in self.speakers], bool)]
+        first: dict[tuple[str, str], int] = {}
+        pairs = zip(known.languages, known.speakers, strict=True)
+        return known, np.array([first.setdefault(pair, len(first)) for pair in pairs], int)
+
+
+def clips_by_encoder(relation: Relation) -> Iterator[tuple[str, Clips]]:
+    """From rows of encoder, clip_id, language, person and, if it is needed, vector."""
+    for (encoder,) in sorted(relation.select("encoder").distinct().fetchall()):
+        yield encoder, read_clips(where(relation, encoder=encoder))
+
+
+def read_clips(relation: Relation) -> Clips:
+    """Vectors are streamed into place, since sorting them in SQL would take a second copy."""
+    labels = relation.select("clip_id, language, person").order("language, clip_id")
+    ids, languages, speakers = (texts(column) for column in labels.to_arrow_table().columns)
+    if "vector" not in relation.columns:
+        return Clips(ids, languages, speakers, np.empty((len(ids), 0)))
+    row_of = {clip_id: row for row, clip_id in enumerate(ids)}
+    vectors = np.empty((0, 0), np.float32)
+    for batch in relation.select("clip_id, vector").to_arrow_reader(10_000):
+        block = matrix(batch["vector"])
+        if not len(vectors):
+            vectors = np.empty((len(ids), block.shape[1]), np.float32)
+        vectors[[row_of[clip_id] for clip_id in batch["clip_id"].to_pylist()]] = block
+    return Clips(ids, languages, speakers, vectors)
+
+
+def texts(column: pa.ChunkedArray) -> Texts:
+    return np.array(column.to_pylist(), object)
+
+
+def matrix(column: pa.Array | pa.ChunkedArray) -> Floats:
+    """A column of equally long lists, one row each."""
+    if isinstance(column, pa.ChunkedArray):
+        column = column.combine_chunks()
+    return column.flatten().to_numpy().reshape(len(column), -1)

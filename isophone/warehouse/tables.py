@@ -1,0 +1,53 @@
+"""Reading a model's inputs and shaping its result."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from duckdb import ColumnExpression, ConstantExpression
+from duckdb import DuckDBPyRelation as Relation
+
+from isophone.warehouse.study.settings import Settings
+
+Row = dict[str, Any]
+
+
+def rows_of(relation: Relation) -> list[Row]:
+    return relation.to_arrow_table().to_pylist()
+
+
+def where(relation: Relation, **values: str) -> Relation:
+    """The rows with these values, such as one encoder's."""
+    for column, value in values.items():
+        relation = relation.filter(ColumnExpression(column) == ConstantExpression(value))
+    return relation
+
+
+def settings_of(relation: Relation) -> Settings:
+    """From the model `int_settings`."""
+    return Settings.model_validate_json(rows_of(relation)[0]["settings"])
+
+
+@cache
+def schema_of(columns: str) -> pa.Schema:
+    """An Arrow schema from SQL column definitions, such as "encoder varchar, rank integer"."""
+    with duckdb.cursor() as con:
+        empty = con.sql(f"select unnest(null::struct({columns})) limit 0")
+        return empty.to_arrow_table().schema
+
+
+def from_rows(columns: str, rows: Iterable[Mapping[str, Any]]) -> pa.Table:
+    """A table that keeps its columns even when it has no rows."""
+    return pa.Table.from_pylist(list(rows), schema_of(columns))
+
+
+def from_columns(columns: str, parts: Iterable[Mapping[str, Any]]) -> pa.Table:
+    """The same from blocks of equally long arrays, in which NaN means NULL."""
+    schema = schema_of(columns)
+    tables = [
+        pa.table([pa.array(part[f.name], f.type, from_pandas=True) for f in schema], schema=schema)
+        for part in parts
+    ]
+    return pa.concat_tables([schema.empty_table(), *tables])

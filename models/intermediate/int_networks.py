@@ -1,9 +1,0 @@
-from typing import Any
-
-import pyarrow as pa
-
-from isophone.marts.networks import networks_table
-
-
-def model(dbt: Any, session: Any) -> pa.Table:
-    return networks_table(dbt.ref("int_speech_distances"))

@@ -1,3 +1,0 @@
-select path, reason, start_s, end_s, language, corpus, role, encoder
-from {{ source('raw', 'rejections') }}
-order by all

@@ -1,0 +1,3 @@
+{{ config(materialized='view') }}
+
+select * exclude (purpose) from {{ ref('int_all_language_facts') }} where purpose = 'placement'

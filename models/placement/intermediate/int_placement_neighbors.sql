@@ -1,0 +1,24 @@
+select
+    placed.encoder,
+    placed.language,
+    neighbors.language as neighbor,
+    neighbors.name as neighbor_name,
+    neighbors.family,
+    neighbors.subfamily,
+    neighbors.macroarea,
+    exists(
+        select 1
+        from {{ ref('stg_encoder_labels') }} as labels
+        where
+            labels.encoder = placed.encoder
+            and labels.language in (neighbors.language, neighbors.base_language)
+    ) as is_trained,
+    pairs.same_family,
+    lexical.ldnd as lexical_ldnd,
+    pairs.geographic_km
+from {{ ref('int_sets_to_place') }} as placed
+inner join {{ ref('int_language_pairs') }} as pairs
+    on placed.language = pairs.language_a and pairs.purpose = 'placement'
+inner join {{ ref('int_placement_languages') }} as neighbors
+    on pairs.language_b = neighbors.language
+left join {{ ref('int_lexical_distances') }} as lexical using (doculect_a, doculect_b, keep_loans)

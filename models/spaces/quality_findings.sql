@@ -1,0 +1,124 @@
+with
+
+used as (
+    select encoder, clips.language, clips.person, clips.corpus
+    from {{ ref('int_clips') }} as clips
+    inner join {{ ref('int_clip_selection') }} as selection using (encoder, clip_id)
+    where clips.role = 'reference' and selection.status = 'used'
+),
+
+voices as (
+    select encoder, language, person, count(*) as n_clips from used group by all
+),
+
+speakers as (
+    select
+        encoder,
+        language,
+        count(person) as n_speakers,
+        sum(n_clips) filter (person is null) / sum(n_clips) as unknown_share,
+        max(n_clips) filter (person is not null) / sum(n_clips) as largest_share
+    from voices
+    group by all
+),
+
+corpora as (
+    select encoder, language, corpus, count(*) as n_clips from used group by all
+),
+
+main_corpora as (
+    select encoder, language, first(corpus order by n_clips desc, corpus asc) as corpus
+    from corpora
+    group by all
+),
+
+-- The corpus that most languages come from, if it has two or more.
+usual_corpora as (
+    select encoder, corpus
+    from main_corpora
+    group by encoder, corpus
+    having count(*) > 1
+    qualify row_number() over (partition by encoder order by count(*) desc, corpus) = 1
+),
+
+foreign_shares as (
+    select
+        corpora.encoder,
+        corpora.language,
+        sum(n_clips) filter (corpora.corpus != usual.corpus) / sum(n_clips) as foreign_share
+    from corpora
+    inner join usual_corpora as usual using (encoder)
+    group by all
+),
+
+findings (encoder, language, finding, value, detail) as (
+    select
+        encoder,
+        language,
+        'unknown speakers',
+        unknown_share,
+        format('{:.0f}% of its clips have no speaker, so it has no intervals.', 100 * unknown_share)
+    from speakers
+    where unknown_share > 0.1
+    union all
+    select
+        encoder,
+        language,
+        'few speakers',
+        n_speakers,
+        concat(
+            'It has ', n_speakers, if(n_speakers = 1, ' speaker', ' speakers'),
+            ', so a voice or a microphone can pass for the language.'
+        )
+    from speakers
+    where n_speakers < 10 and coalesce(unknown_share, 0) <= 0.1
+    union all
+    select
+        encoder,
+        language,
+        'dominant speaker',
+        largest_share,
+        format('One speaker made {:.0f}% of its clips.', 100 * largest_share)
+    from speakers
+    where largest_share > 0.5
+    union all
+    select
+        encoder,
+        language,
+        'different corpus',
+        foreign_share,
+        format(
+            '{:.0f}% of its clips are not from the corpus that most languages come from, '
+            || 'so recording style can pass for distance.',
+            100 * foreign_share
+        )
+    from foreign_shares
+    where foreign_share > 0.5
+    union all
+    select
+        encoder,
+        language,
+        'two clusters',
+        separation,
+        format(
+            'Its clips form two clusters, the smaller with {:.0f}% of them, '
+            || 'so its centroid may stand for neither.',
+            100 * smaller_share
+        )
+    from {{ ref('int_cohesion') }}
+    where separation is not null
+    union all
+    select
+        encoder,
+        language,
+        'unstable position',
+        split_half_correlation,
+        format(
+            'Two halves of its sample agree at only r = {:.2f} on how far the other languages are.',
+            split_half_correlation
+        )
+    from {{ ref('int_cohesion') }}
+    where split_half_correlation < 0.9
+)
+
+select * from findings order by encoder, language, finding

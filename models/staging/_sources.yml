@@ -1,0 +1,37 @@
+sources:
+  - name: raw
+    description: Written by `isophone ingest` alone. ingest/schema/ describes every column.
+    tables:
+      - name: asjp_doculects
+      - name: asjp_forms
+      - name: clips
+      - name: corpora
+      - name: embeddings
+      - name: encoder_labels
+      - name: encoders
+      - name: failures
+      - name: glottolog
+      - name: language_overrides
+      - name: languages
+      - name: predictions
+      - name: rejections
+      - name: releases
+      - name: speakers
+
+  - name: built_in
+    description: Files that come with isophone. They serve until a release is ingested.
+    tables:
+      - name: glottolog
+        config:
+          meta:
+            external_location: read_csv(built_in_file('languoids.csv.gz'), all_varchar = true)
+      - name: ldnd
+        config:
+          meta:
+            external_location: read_parquet(built_in_file('ldnd.parquet'))
+
+  - name: build
+    schema: main_intermediate
+    description: Written by the hooks in macros/build_log.sql.
+    tables:
+      - name: build_log

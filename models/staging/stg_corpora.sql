@@ -1,0 +1,2 @@
+select role, corpus, layout, licence, citation
+from {{ source('raw', 'corpora') }}

@@ -1,0 +1,2 @@
+select encoder, clip_id
+from {{ source('raw', 'failures') }}

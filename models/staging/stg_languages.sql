@@ -1,0 +1,2 @@
+select language, base_language
+from {{ source('raw', 'languages') }}

@@ -1,0 +1,2 @@
+select name, version, licence, citation
+from {{ source('raw', 'releases') }}

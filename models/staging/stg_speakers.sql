@@ -1,0 +1,2 @@
+select corpus, speaker, person
+from {{ source('raw', 'speakers') }}

@@ -1,0 +1,17 @@
+models:
+  - name: int_settings
+    description: One row, with the recipe's settings completed and checked.
+  - name: int_encoders
+    description: One row per encoder that has clips, with its atlas and this build's vector.
+  - name: int_clips
+    description: >
+      One row per embedded clip and encoder. From here on `language` is the unit of analysis,
+      and `spoken_language` the clip's language.
+  - name: int_study_vectors
+    description: The vector of each reference clip in the study.
+  - name: int_setting_choices
+    description: >
+      One row per name that a setting can take in this warehouse. For `languages` there is one per
+      unit of analysis and value of it.
+  - name: int_build_notes
+    description: The rows of `build_notes`, and whether each says that its mart is empty.

@@ -1,0 +1,191 @@
+{% set comparable = 'with lda_cosine, coordinates and word lists of their own' %}
+{% set requirements = {
+    'a language with enough clips':
+        ['clip_coordinates', 'language_coordinates', 'components', 'quality_findings'],
+    'two languages with lda_cosine': ['neighbor_profiles', 'closest_pairs'],
+    'three languages with lda_cosine': ['trees', 'tree_nodes'],
+    'four languages with lda_cosine': [
+        'leave_one_out', 'networks', 'network_languages', 'network_splits', 'network_vertices',
+        'network_edges',
+    ],
+    'four languages with lda_cosine, and half of all, with 10 used clips':
+        ['sample_size_stability'],
+    'three languages ' ~ comparable: ['distance_correlations', 'dimension_correlations'],
+    'four languages ' ~ comparable: ['mantel_tests', 'regression_terms', 'regression_residuals'],
+    'a tree in which Glottolog puts two languages closer than a third': ['tree_agreement'],
+    'two encoders that share four languages with lda_cosine': ['encoder_agreement'],
+} %}
+
+with
+
+settings as (
+    select * from {{ ref('int_settings') }}
+),
+
+spaces as (
+    select * from {{ ref('spaces') }}
+),
+
+left_out as (
+    select
+        encoder,
+        'language_distances' as relation,
+        concat(
+            'Left out for having fewer than ', any_value(settings.min_clips), ' clips: ',
+            string_agg(concat(language, ' (', n_clips, ')'), ', ' order by language), '.'
+        ) as note
+    from {{ ref('language_samples') }}
+    cross join settings
+    where not is_analysed
+    group by encoder
+),
+
+small_spaces as (
+    select
+        encoder,
+        'language_distances' as relation,
+        n_languages < 2 as is_empty,
+        case
+            when is_empty then 'it takes two languages with enough clips.'
+            when n_discriminants < 2
+                then
+                    'lda_cosine is NULL: in a space with one axis, such as two languages make, '
+                    || 'it is always 2. Add a language, or use raw_cosine or fid.'
+            when uses_atlas
+                then concat('The space is fitted on the atlas too: ', space_size, ' languages.')
+            when space_size < 10
+                then concat(
+                    'The space has only ', space_size, ' languages, which pushes lda_cosine up. ',
+                    'Compare its values only with each other.'
+                )
+        end as note
+    from spaces
+),
+
+requirements (relation, requirement) as (
+    values
+    {% for requirement, relations in requirements.items() %}
+        {% for relation in relations %}
+            ('{{ relation }}', '{{ requirement }}'),
+        {% endfor %}
+    {% endfor %}
+),
+
+filled as (
+    {% for relation in requirements.values() | sum(start=[]) if relation != 'encoder_agreement' %}
+        select distinct encoder, '{{ relation }}' as relation from {{ ref(relation) }}
+        union all
+    {% endfor %}
+    select encoder, 'encoder_agreement'
+    from spaces
+    where not is_default or exists (from {{ ref('encoder_agreement') }})
+),
+
+empty_marts as (
+    select
+        encoder,
+        relation,
+        true as is_empty,
+        case
+            when encoder is null then 'there are no clips yet.'
+            when n_languages = 0 then 'no language has enough clips.'
+            when relation = 'quality_findings' then 'nothing was found.'
+            when relation = 'leave_one_out' and n_languages >= 4 and n_discriminants > 1
+                then 'no language changes place when another is left out.'
+            when relation like 'network%' and n_languages > 100 and n_discriminants > 1
+                then 'the network has too many splits to fit. Choose fewer `languages`.'
+            else concat('it takes ', requirement, '.')
+        end as note
+    from requirements
+    left join spaces on true
+    anti join filled using (encoder, relation)
+),
+
+no_consensus as (
+    select
+        encoder,
+        'trees' as relation,
+        'No consensus tree: it takes four languages, and half of all, with 15 used clips.' as note
+    from {{ ref('trees') }}
+    group by encoder
+    having not bool_or(kind = 'consensus')
+),
+
+no_intervals as (
+    select
+        encoder,
+        unnest(['language_distances', 'tree_nodes']) as relation,
+        concat(
+            'No interval for ', count(obstacle), ' of ', count(*), ' pairs, and no support for ',
+            'their branches: it takes four known speakers in each language. ',
+            '`language_distances.note` has the reason for each.'
+        ) as note
+    from {{ ref('int_intervals') }}
+    group by encoder
+    having count(obstacle) > 0
+),
+
+no_genders as (
+    select
+        encoder,
+        'components' as relation,
+        'No tests by gender: they take clips marked female and male.' as note
+    from {{ ref('components') }}
+    group by encoder
+    having count(ks_statistic) = 0
+),
+
+no_unit as (
+    select
+        encoder,
+        'clips' as relation,
+        concat(count(*), ' clips have no ', any_value(settings.unit), ' and are left out.') as note
+    from {{ ref('int_clips') }}
+    cross join settings
+    where language is null
+    group by encoder
+),
+
+mixed_units as (
+    select
+        encoder,
+        'languages' as relation,
+        concat(
+            'These pool clips of several languages: ',
+            string_agg(language, ', ' order by language), '.'
+        ) as note
+    from (
+        select encoder, language
+        from {{ ref('int_clips') }}
+        where is_in_study
+        group by all
+        having count(distinct spoken_language) > 1
+    )
+    group by encoder
+),
+
+notes as (
+    select * from left_out
+    union all by name
+    select * from small_spaces
+    union all by name
+    select * from empty_marts
+    union all by name
+    select * from no_consensus
+    union all by name
+    select * from no_intervals
+    union all by name
+    select * from no_genders
+    union all by name
+    select * from no_unit
+    union all by name
+    select * from mixed_units
+)
+
+select
+    encoder,
+    relation,
+    concat(case when is_empty then 'Empty: ' end, notes.note) as note,
+    is_empty is true as is_empty
+from notes
+where notes.note is not null

@@ -1,0 +1,28 @@
+with
+
+embedded as (
+    select encoder, clip_id
+    from {{ ref('stg_embeddings') }}
+    inner join {{ ref('int_encoders') }} using (encoder, vector_name)
+),
+
+labelled as (
+    select
+        clips.* exclude (language, spans),
+        clips.language as spoken_language,
+        {{ unit_value('clips', "if(clips.role = 'query', 'language', settings.unit)") }}
+            as unit_value,
+        len(settings.languages || settings.unit_values) = 0
+        or list_contains(settings.languages, clips.language)
+        or list_contains(settings.unit_values, unit_value) as is_chosen
+    from {{ ref('stg_clips') }} as clips
+    cross join {{ ref('int_settings') }} as settings
+)
+
+select
+    embedded.encoder,
+    labelled.* exclude (is_chosen, unit_value),
+    unit_value as language,
+    role = 'reference' and is_chosen and unit_value is not null as is_in_study
+from labelled
+inner join embedded using (clip_id)

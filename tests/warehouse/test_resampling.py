@@ -1,0 +1,96 @@
+import runpy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from generated import vector_table
+
+from isophone.analytics.arrays import cosine_distances
+from isophone.analytics.distances.speaker_resampling import speaker_means
+from isophone.warehouse.distances.intervals import speaker_sample
+from isophone.warehouse.distances.stability import DisjointSamples, refits_without_each
+from isophone.warehouse.spaces.studies import Study
+from isophone.warehouse.study.clips import Clips, matrix, texts
+from isophone.warehouse.study.settings import resolve_settings
+
+COVERAGE = Path(__file__).parents[2] / "benchmarks" / "interval_coverage.py"
+
+
+def study_of(recipe="default", languages="abcde", **shape):
+    table = vector_table(list(languages), **shape)
+    ids = np.array([f"{row:05}" for row in range(len(table))], object)
+    labels = (texts(table[name]) for name in ("language", "speaker"))
+    clips = Clips(ids, *labels, matrix(table["embedding"]))
+    return Study("generated", resolve_settings({"recipe": recipe}), clips, None)
+
+
+def sample_of(study):
+    return speaker_sample(study, study.fit(study.clips))
+
+
+@pytest.mark.parametrize("n_speakers", [5, 10, 25])
+def test_90_percent_intervals_cover_85_to_95_on_real_speakers(n_speakers):
+    coverage = runpy.run_path(COVERAGE)["coverage"]
+    in_fitted_space, _ = coverage(n_speakers, 1, n_studies=8)
+    assert in_fitted_space == pytest.approx([0.9, 0.9], abs=0.05)
+
+
+def test_an_interval_holds_its_estimate_and_narrows_with_speakers():
+    widths = []
+    for speakers in (4, 16, 128):
+        sample = sample_of(study_of(clips=128, speakers=speakers))
+        pairs = np.triu_indices(5, 1)
+        low, high = (bound[pairs] for bound in sample.intervals())
+        point = cosine_distances(sample.centroids, sample.centroids)[pairs]
+        assert (low - 1e-9 <= point).all()
+        assert (point <= high + 1e-9).all()
+        widths.append(np.mean(high - low))
+    assert widths[0] > 1.5 * widths[1] > 2 * widths[2] > 0
+
+
+def test_inflation_is_what_refitting_without_the_speaker_gives():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(30, 12))
+    points = (points - points.mean(axis=0)) @ np.linalg.inv(np.linalg.cholesky(np.cov(points.T))).T
+    without = np.linalg.inv(np.cov(points[1:].T) * 28 / 29)
+    inflation = speaker_means(points, np.arange(30), 1 / 29, 0).inflation[0]
+    assert inflation == pytest.approx(points[0] @ without @ points[0] / (points[0] @ points[0]))
+
+
+def test_a_language_that_cannot_be_resampled_has_no_interval_and_a_reason():
+    study = study_of()
+    speakers = study.clips.speakers.copy()
+    speakers[:10], speakers[30:60] = None, "the only one"
+    sample = sample_of(replace(study, clips=replace(study.clips, speakers=speakers)))
+    assert sample.obstacles == {0: "a has unknown speakers", 1: "b has fewer than 4 speakers"}
+    low, _ = sample.intervals()
+    assert np.isnan(low[:2]).all()
+    assert np.isfinite(low[2:, 2:]).all()
+
+
+def test_plain_lda_on_fewer_clips_than_dimensions_gives_no_intervals():
+    sample = sample_of(study_of("paper", clips=12, dimensions=100))
+    assert not sample.speakers
+    assert "fitted too closely" in sample.obstacles[0]
+
+
+@pytest.mark.parametrize(("recipe", "dimensions"), [("default", 16), ("paper", 16), ("paper", 200)])
+def test_leaving_a_language_out_equals_a_refit(recipe, dimensions):
+    study = study_of(recipe, clips=[20, 25, 30, 35, 40], dimensions=dimensions)
+    clips = study.clips
+    for code, distances in enumerate(refits_without_each(study)):
+        space = study.fit(clips[clips.codes != code])
+        assert distances == pytest.approx(
+            space.distances(clips.centroids, clips.centroids), abs=1e-6
+        )
+
+
+def test_each_sample_has_its_own_clips_and_its_own_fit(monkeypatch):
+    fitted, fit = [], Study.fit
+    monkeypatch.setattr(Study, "fit", lambda self, clips: fitted.append(clips) or fit(self, clips))
+    pool = DisjointSamples.of(study_of(clips=[30, 30, 40, 30, 10]))
+    pool.distances(10, 3)
+    assert [np.bincount(clips.codes).tolist() for clips in fitted] == [[10] * 4] * 3
+    assert len({clip for clips in fitted for clip in clips.ids}) == 120
+    assert pool.languages == list("abcd")

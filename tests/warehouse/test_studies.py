@@ -1,0 +1,159 @@
+"""Small warehouses, other units of analysis, and chosen languages."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from generated import ingest_vectors, vector_table
+from queries import column, rows, value
+
+from isophone import IsophoneError
+from isophone.ingest.freshness import Freshness
+from isophone.ingest.warehouse import reading, writing
+from isophone.warehouse.build import build
+from isophone.warehouse.project import TemporaryModels
+
+DISTANCES = "main_intermediate.int_speech_distances"
+
+
+def model(db, name, columns, **settings):
+    """One model's rows, which takes a fraction of the time of a build."""
+    with reading(db) as con:
+        return sorted(TemporaryModels(con, settings).ref(name).select(columns).fetchall())
+
+
+def test_three_languages_are_fitted_with_the_atlas(warehouse, db, atlas_db):
+    warehouse.ingest_atlas()
+    with writing(db) as con:
+        # Too few to be analysed, these must not displace the atlas's Portuguese.
+        strays = "select clip_id from raw.clips where language = 'por' order by 1 limit 3"
+        con.execute(
+            "delete from raw.clips "
+            f"where language not in ('spa', 'cat', 'ita') and clip_id not in ({strays})"
+        )
+    build(db, select=["+int_speech_distances", "+spaces"])
+    assert rows(db, "select n_languages, space_size, uses_atlas from spaces") == [(3, 54, True)]
+    query = f"select lda_cosine from {DISTANCES} where language_a = 'cat' and language_b = 'spa'"
+    assert value(db, query) == pytest.approx(value(atlas_db, query), abs=1e-6)
+    assert value(db, f"select count(*) from {DISTANCES}") == 3
+    query = """
+        select silhouette from main_intermediate.int_clip_selection
+        semi join (from raw.clips where language = 'spa') using (clip_id) order by clip_id
+    """
+    assert column(db, query) == pytest.approx(column(atlas_db, query), abs=1e-6)
+
+
+def test_dialects_of_chosen_languages_are_compared_without_re_embedding(warehouse, db, tmp_path):
+    table = vector_table(["north", "south", "o'er", "", "elsewhere"])
+    spoken = ["et" if unit == "elsewhere" else "fi" for unit in table["language"].to_pylist()]
+    table = table.rename_columns({"language": "Dialect"}).append_column(
+        "language", pa.array(spoken)
+    )
+    ingest_vectors(warehouse, table)
+    (tmp_path / "facts.csv").write_text("language,latitude,longitude\nnorth,68,27\n")
+    warehouse.ingest_overrides(tmp_path / "facts.csv")
+    build(
+        db, {"unit": "Dialect", "languages": ["Finnish"]}, ["+int_speech_distances", "+languages"]
+    )
+
+    facts = rows(db, "select language, family, latitude = 68 from languages")
+    assert facts == [
+        ("north", "Uralic", True),
+        ("o'er", "Uralic", False),
+        ("south", "Uralic", False),
+    ]
+    assert value(db, "select count(*) from clips where status = 'not in the study'") == 60
+    # Three centroids about their own mean: refitted, not filtered.
+    angles = np.arccos(1 - np.array(column(db, f"select lda_cosine from {DISTANCES}")))
+    assert angles.sum() == pytest.approx(2 * np.pi)
+
+
+@pytest.mark.parametrize("order", ["overrides first", "overrides last", "format 1"])
+def test_a_village_is_not_the_language_whose_code_it_spells(warehouse, db, tmp_path, order):
+    table = vector_table(["bor", "Luh", "fin", "Sal"]).rename_columns({"language": "village"})
+    facts = tmp_path / "facts.csv"
+    facts.write_text("language,latitude,longitude\nbor,1,2\nLuh,3,4\nfin,5,6\n")
+    if order == "overrides first":
+        warehouse.ingest_overrides(facts)
+    ingest_vectors(warehouse, table.append_column("language", pa.array(["fi"] * 120)))
+    if order != "overrides first":
+        warehouse.ingest_overrides(facts)
+    if order == "format 1":
+        with writing(db) as con:
+            con.execute("update raw.language_overrides set label = null, language = lower(label)")
+    settings = {"unit": "village", "languages": ["bor", "Luh", "Sal"]}
+    columns = "name, glottocode, family, asjp_doculect, round(latitude)"
+    finnish = ("finn1318", "Uralic", "FINNISH")
+    assert model(db, "int_language_facts", columns, **settings) == [
+        ("Luh", *finnish, 3),
+        ("Sal", *finnish, 65),
+        ("bor", *finnish, 1),
+    ]
+
+
+def test_a_unit_takes_each_fact_from_its_own_override_and_then_from_its_language(
+    warehouse, db, tmp_path
+):
+    table = vector_table(["fi", "sv"], clips=4)
+    villages = ["plain", "silent", "estonian site", "both", "both", "coast", "coast", "coast"]
+    ingest_vectors(warehouse, table.append_column("village", pa.array(villages)))
+    (tmp_path / "facts.csv").write_text(
+        "language,name,glottocode,latitude,longitude,asjp_doculect\n"
+        "fi,Suomi,,1,2,\nsilent,Quiet,,,,none\nestonian site,,esto1258,,,\nboth,,,3,4,\n"
+    )
+    warehouse.ingest_overrides(tmp_path / "facts.csv")
+    columns = "language, name, glottocode, round(latitude), asjp_doculect"
+    assert model(db, "int_language_facts", columns, unit="village") == [
+        ("both", "both", None, 3, None),
+        ("coast", "coast", "swed1254", 60, "SWEDISH"),
+        ("estonian site", "estonian site", "esto1258", 59, "ESTONIAN"),
+        ("plain", "plain", "finn1318", 1, "FINNISH"),
+        ("silent", "Quiet", "finn1318", 1, None),
+    ]
+
+
+def test_a_village_neither_displaces_a_language_of_the_atlas_nor_takes_its_label(warehouse, db):
+    warehouse.ingest_atlas()
+    with writing(db) as con:
+        con.execute("delete from raw.clips where language not in ('spa', 'ita')")
+        con.execute(
+            "update raw.clips set attributes = map {'village': if(language = 'spa', 'cat', 'ita')}"
+        )
+    # The atlas's Spanish and Italian are these very clips.
+    assert model(db, "spaces", "n_languages, space_size", unit="village") == [(2, 52 + 2)]
+    columns = "language, predicted_language, is_own_label"
+    assert ("ita", "ita", False) in model(db, "language_confusions", columns, unit="village")
+
+
+def test_speaker_1_of_two_corpora_is_two_people(warehouse, db):
+    for seed, corpus in enumerate(["north", "south"]):
+        table = vector_table(["fi", "sv", "de"], speakers=2, seed=seed).drop_columns("speaker")
+        file = db.with_name(f"{corpus}.parquet")
+        pq.write_table(table.append_column("speaker", pa.array(["1", "2"] * 45)), file)
+        warehouse.ingest_embeddings(file, "generated")
+    assert set(model(db, "clips", "speaker")) == {("1",), ("2",)}
+    assert model(db, "language_samples", "n_speakers") == [(4,)] * 3
+    assert model(db, "quality_findings", "finding, value").count(("few speakers", 4)) == 3
+    assert model(db, "int_intervals", "low < high") == [(True,)] * 3
+    assert len(set(model(db, "int_placement_vectors", "person"))) == 4
+    assert len(model(db, "int_language_facts", "language", unit="speaker")) == 4
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"recipe": "papr"}, "'default' or 'paper'"),
+        ({"shrinkage": 2}, "less than or equal to 1"),
+        ({"shrink": 1}, "no setting shrink"),
+        ({"unit": "dialect"}, "Choose from: corpus, gender"),
+        ({"languages": ["sv"]}, "no clips of sv"),
+        ({"groups": {"Mine": ["Urlaic"]}}, "'Mine' names 'Urlaic'"),
+        ({"groups": {"Overall": ["fi"]}}, "'Overall' is taken"),
+        ({"encoder": "ecapa"}, "Choose from: generated"),
+    ],
+)
+def test_a_bad_setting_is_named(warehouse, settings, message):
+    ingest_vectors(warehouse, vector_table(["fi"]))
+    with pytest.raises(IsophoneError, match=message):
+        warehouse.build(**settings)
+    assert warehouse.status().freshness is Freshness.ABSENT, "refused before any model is built"
