@@ -14,6 +14,7 @@ test: install $(OLDEST_DUCKDB)
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/sqlfluff lint models
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/typecheck.sh
 
 install: .venv/installed

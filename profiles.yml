@@ -6,7 +6,7 @@ isophone:
       path: "{{ env_var('ISOPHONE_DB', 'isophone.duckdb') }}"
       threads: 1  # DuckDB and NumPy already use every core
       keep_open: false  # or dbt would hold the file's lock after a build inside a notebook
-      config_options:  # the same as CONFIG in ingest/warehouse.py, whose connection dbt shares
+      config_options:  # the same as CONFIG in ingest/store/connection.py, whose connection dbt shares
         autoinstall_known_extensions: false
         storage_compatibility_version: v1.0.0
       plugins:

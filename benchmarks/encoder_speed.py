@@ -104,7 +104,7 @@ def run_isophone(job: Job, precision: str) -> Result:
 
 def time_ingest(job: Job, db: Path, name: str, rows: Rows) -> tuple[float, float]:
     """Seconds without loading the model or trying its precision, and the seconds of that trial."""
-    from isophone.ingest.embedding import LocalEmbedder
+    from isophone.ingest.encoders.embedder import LocalEmbedder
     from isophone.ingest.encoders.precision import PrecisionCheckedEncoder
 
     with (
@@ -143,7 +143,7 @@ def ingest(job: Job, db: Path, name: str, rows: Rows) -> None:
 
 def decode(rows: Rows) -> list[Any]:
     """The peers get isophone's audio, so that only the encoders differ."""
-    from isophone.ingest.audio import load_clips
+    from isophone.ingest.audio.waves import load_clips
     from isophone.ingest.spans import Clip, Span
 
     return load_clips([Clip(row["path"], (Span(row["path"]),)) for row in rows])
@@ -245,7 +245,7 @@ def ceilings() -> dict[str, float]:
     import torch
 
     from isophone.ingest.encoders.hardware import choose_hardware
-    from isophone.ingest.encoders.layers import Dense
+    from isophone.ingest.encoders.networks.layers import Dense
 
     torch.set_num_threads(1)
     size, fastest = 1024, choose_hardware("cpu")

@@ -115,8 +115,8 @@ def main() -> None:
     arguments = parser.parse_args()
     logging.disable_progress_bar()
     use_checkout()
+    from isophone.base.errors import IsophoneError
     from isophone.ingest.encoders.hardware import choose_hardware
-    from isophone.ingest.errors import IsophoneError
 
     try:
         hardware = choose_hardware(arguments.device)

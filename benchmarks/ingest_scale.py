@@ -23,8 +23,8 @@ from scipy.io import wavfile
 from scipy.signal import resample_poly
 
 from isophone.cli import app
-from isophone.ingest.audio import load_clips
-from isophone.ingest.embedding import EmbeddedBatch
+from isophone.ingest.audio.waves import load_clips
+from isophone.ingest.encoders.embedder import EmbeddedBatch
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.spans import Clip
 from isophone.ingest.steps import embedding

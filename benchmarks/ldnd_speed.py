@@ -19,7 +19,7 @@ from rapidfuzz.distance import Levenshtein
 
 from isophone.analytics.languages.ldnd import sounds
 from isophone.ingest.languages import ingest_asjp
-from isophone.ingest.warehouse import reading
+from isophone.ingest.store.connection import reading
 from isophone.warehouse.languages.lookups import lexical_distances
 
 N_LISTS = 300

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.warehouse import reading, scalar
+from isophone.base.sql import scalar
+from isophone.ingest.store.connection import reading
 from isophone.warehouse.spaces.fitting import fit
 from isophone.warehouse.study.clips import Clips, read_clips
 from isophone.warehouse.study.settings import Settings

@@ -16,11 +16,11 @@ import numpy as np
 from made_sounds import NOT_SPEECH, SPOILERS, Wave, not_speech
 
 from isophone import Warehouse
-from isophone.ingest import measuring
-from isophone.ingest.audio import LONGEST_CLIP_S
+from isophone.ingest.audio import measuring
+from isophone.ingest.audio.decoding import SAMPLE_RATE, AudioFile, resampled
+from isophone.ingest.audio.speech_check import other_sound
+from isophone.ingest.audio.waves import LONGEST_CLIP_S
 from isophone.ingest.corpora.files import audio_under
-from isophone.ingest.decoding import SAMPLE_RATE, AudioFile, resampled
-from isophone.ingest.speech_check import other_sound
 
 SEED = 11
 SPOILT = 200  # recordings of each set, for each way of spoiling them

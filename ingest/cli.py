@@ -5,17 +5,17 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from isophone.base.progress import notify
 from isophone.ingest import cli_options as opt
 from isophone.ingest.encoders import DEFAULT_ENCODER
 from isophone.ingest.options import IngestOptions
-from isophone.ingest.progress import notify
 
 app = Typer(help="Put recordings or reference data into the warehouse.", no_args_is_help=True)
 
 
 def _finish(db: Path, summary: object) -> None:
-    from isophone.ingest.freshness import Freshness, freshness, freshness_message
-    from isophone.ingest.warehouse import reading
+    from isophone.ingest.store.connection import reading
+    from isophone.ingest.store.freshness import Freshness, freshness, freshness_message
 
     print(summary)
     with reading(db) as con:
@@ -56,7 +56,7 @@ def embeddings(
 ) -> None:
     """Load vectors that were made elsewhere."""
     from isophone.ingest.precomputed import ingest_embeddings
-    from isophone.ingest.text_files import with_encoding
+    from isophone.ingest.tables.text_files import with_encoding
 
     _finish(db, with_encoding(encoding).run(ingest_embeddings, db, file, encoder, name))
 
@@ -96,6 +96,6 @@ def overrides(
 ) -> None:
     """Set a language's name, glottocode, coordinates or word list yourself."""
     from isophone.ingest.languages import ingest_overrides
-    from isophone.ingest.text_files import with_encoding
+    from isophone.ingest.tables.text_files import with_encoding
 
     _finish(db, with_encoding(encoding).run(ingest_overrides, db, file))

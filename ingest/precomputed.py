@@ -7,19 +7,20 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import notify
+from isophone.base.sql import scalar
 from isophone.ingest.atlas import CITATION, CORPUS, LICENCE, atlas_named
-from isophone.ingest.embedding_tables import read_embeddings
+from isophone.ingest.corpora.layouts.embedding_tables import read_embeddings
 from isophone.ingest.encoders import CATALOGUE, DEFAULT_ENCODER, encoder_name
 from isophone.ingest.encoders.interface import EncoderInfo
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.naming import label_table, resolve_aloud
-from isophone.ingest.progress import notify
+from isophone.ingest.languages.notices import label_table, resolve_and_report
 from isophone.ingest.steps.summary import IngestSummary, summarise
+from isophone.ingest.store.connection import mark_changed
 from isophone.ingest.store.rules import merge
 from isophone.ingest.store.sources import Source, own_name
 from isophone.ingest.store.vectors import Embedded, register_encoder
 from isophone.ingest.store.workspace import Workspace, WorkTable, open_workspace
-from isophone.ingest.warehouse import mark_changed, scalar
 
 VECTOR_NAME = "embedding"
 INCOMING = """
@@ -84,7 +85,7 @@ def _store(work: Workspace, vectors: WorkTable, source: Source, info: EncoderInf
     """Store labels and vectors in one transaction."""
     with work.in_memory(vector_rows=vectors) as con:
         found = con.execute("select distinct label from vector_rows where label is not null")
-        languages = resolve_aloud(label for (label,) in found.fetchall())
+        languages = resolve_and_report(label for (label,) in found.fetchall())
         con.register("labels", label_table(languages))
         incoming = work.save(con, INCOMING)
     with work.writing(incoming=incoming, vector_rows=vectors) as con:

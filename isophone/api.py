@@ -43,7 +43,7 @@ class Warehouse:
         self, file: Location, encoder: str, name: str | None = None, encoding: str | None = None
     ) -> IngestSummary:
         from isophone.ingest.precomputed import ingest_embeddings
-        from isophone.ingest.text_files import with_encoding
+        from isophone.ingest.tables.text_files import with_encoding
 
         return with_encoding(encoding).run(ingest_embeddings, self.path, Path(file), encoder, name)
 
@@ -66,7 +66,7 @@ class Warehouse:
 
     def ingest_overrides(self, file: Location, encoding: str | None = None) -> str:
         from isophone.ingest.languages import ingest_overrides
-        from isophone.ingest.text_files import with_encoding
+        from isophone.ingest.tables.text_files import with_encoding
 
         return with_encoding(encoding).run(ingest_overrides, self.path, Path(file))
 
@@ -147,7 +147,7 @@ class Warehouse:
         self, *, language: str | None = None, corpus: str | None = None, speaker: str | None = None
     ) -> None:
         """Take recordings out for good, without asking, and rebuild the marts."""
-        from isophone.ingest.removal import Removal
+        from isophone.ingest.store.removal import Removal
         from isophone.warehouse.removal import remove_and_rebuild
 
         remove_and_rebuild(self.path, Removal(language, corpus, speaker))

@@ -3,8 +3,9 @@
 from dbt.adapters.duckdb.plugins import BasePlugin
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.freshness import warehouse_path
-from isophone.ingest.warehouse import create_raw_schema, scalar, upgrade
+from isophone.base.sql import scalar
+from isophone.ingest.store.connection import create_raw_schema, upgrade
+from isophone.ingest.store.freshness import warehouse_path
 from isophone.warehouse.udfs import register_udfs
 
 

@@ -4,10 +4,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from isophone.api import Warehouse
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import notify
+from isophone.base.sql import scalar
 from isophone.ingest.encoders import DEFAULT_ENCODER
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.progress import notify
-from isophone.ingest.warehouse import reading, scalar
+from isophone.ingest.store.connection import reading
 from isophone.place.result import PlaceResult
 from isophone.synthesis import speak
 

@@ -5,7 +5,7 @@ import wave
 from functools import cache
 from pathlib import Path
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
 
 SYNCHRONOUS_OUTPUT, DO_NOT_EXIT, UTF8 = 2, 0x8000, 1
 Receiver = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_int, ctypes.c_void_p)

@@ -15,7 +15,7 @@ from more_itertools import map_reduce
 from word_imitations import imitate
 
 from isophone.ingest.atlas import Atlas, write_atlas
-from isophone.ingest.audio import SAMPLE_RATE, AudioError, load_clips
+from isophone.ingest.audio.waves import SAMPLE_RATE, AudioError, load_clips
 from isophone.ingest.corpora import read_corpus
 from isophone.ingest.corpora.records import Recording
 from isophone.ingest.encoders import load_encoder

@@ -17,7 +17,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from isophone.ingest.languages import ingest_asjp, resolve_labels
 from isophone.ingest.languages.shipped import DATA, shipped_rows
-from isophone.ingest.warehouse import reading
+from isophone.ingest.store.connection import reading
 from isophone.warehouse.languages.lookups import distances_of, language_facts
 
 

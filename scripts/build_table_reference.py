@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from isophone.ingest.warehouse import reading
+from isophone.ingest.store.connection import reading
 
 ROOT = Path(__file__).parent.parent
 OPENING = """\

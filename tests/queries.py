@@ -8,7 +8,7 @@ from pathlib import Path
 
 import duckdb
 
-from isophone.ingest.warehouse import CONFIG
+from isophone.ingest.store.connection import CONFIG
 
 
 def rows(db, query, *parameters):

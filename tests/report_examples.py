@@ -3,7 +3,7 @@
 import html
 import re
 
-from isophone.ingest.warehouse import reading
+from isophone.ingest.store.connection import reading
 from isophone.report.contents import contents_of
 from isophone.report.study import Study
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 from scipy.io import wavfile
 from scipy.signal import resample_poly
 
-from isophone.ingest.audio import load_clips
-from isophone.ingest.embedding import EmbeddedBatch
+from isophone.ingest.audio.waves import load_clips
+from isophone.ingest.encoders.embedder import EmbeddedBatch
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.synthesis import speak
 

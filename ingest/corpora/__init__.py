@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from isophone.ingest.corpora.containers import unpack
-    from isophone.ingest.corpora.layouts import read_corpus
+    from isophone.ingest.corpora.recognition import read_corpus
 
 __all__ = ["read_corpus", "unpack"]
 
-_MODULES = {"read_corpus": "layouts", "unpack": "containers"}
+_MODULES = {"read_corpus": "recognition", "unpack": "containers"}
 
 
 def __getattr__(name: str) -> Any:

@@ -16,9 +16,9 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import progress_bar
 from isophone.ingest.corpora.files import is_hidden
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.progress import progress_bar
 
 MAX_MEMBERS = 20_000_000
 MAX_MEMBER_BYTES = 16 * 2**30

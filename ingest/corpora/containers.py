@@ -4,8 +4,9 @@ import uuid
 from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
 
-from isophone.ingest.corpora import archives, hugging_face
+from isophone.ingest.corpora import archives
 from isophone.ingest.corpora.files import is_audio
+from isophone.ingest.corpora.layouts import hugging_face
 
 
 def unpack(container: str, members: Collection[str], folder: Path) -> Iterator[tuple[str, Path]]:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from isophone.ingest.tables import composed, reading
+from isophone.base.text import composed
+from isophone.ingest.tables.reading import reading
 
 VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".mkv", ".avi", ".mpg", ".mpeg", ".mts", ".wmv", ".ogv"),
@@ -49,7 +50,7 @@ def is_audio(name: str) -> bool:
         return True
     if lower.endswith(_OTHER_SUFFIXES) or not Path(name).is_absolute():
         return False
-    from isophone.ingest.opening import is_recording  # most commands never need FFmpeg
+    from isophone.ingest.audio.opening import is_recording  # most commands never need FFmpeg
 
     return is_recording(name, is_named_as_one=lower.endswith(_SHARED_SUFFIXES))
 

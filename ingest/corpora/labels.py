@@ -3,8 +3,9 @@
 import math
 from functools import lru_cache
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.tables import composed, parse_number
+from isophone.base.errors import IsophoneError
+from isophone.base.text import composed
+from isophone.ingest.tables.reading import parse_number
 
 # Other names for the columns that we understand, best first.
 LABEL_ALIASES = {

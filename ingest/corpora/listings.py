@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from isophone.ingest.corpora.archives import Allowance, undamaged
-from isophone.ingest.tables import Row
-from isophone.ingest.text_files import bounded_lines, reading, text_lines
+from isophone.ingest.tables.reading import Row
+from isophone.ingest.tables.text_files import bounded_lines, reading, text_lines
 
 JSON_SUFFIXES = (".json", ".jsonl", ".json.gz", ".jsonl.gz")
 

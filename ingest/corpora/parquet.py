@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.tables import MAX_ROWS, reading, too_many_rows
+from isophone.base.errors import IsophoneError
+from isophone.ingest.tables.reading import MAX_ROWS, reading, too_many_rows
 
 
 @contextmanager

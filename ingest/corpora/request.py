@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from isophone.base.errors import IsophoneError
 from isophone.ingest.corpora.files import audio_under, is_audio, listing, words_of
-from isophone.ingest.errors import IsophoneError
 
 SEARCH_DEPTH = 4
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from isophone.base.text import composed
 from isophone.ingest.corpora.files import audio_under
 from isophone.ingest.corpora.records import Recording
 from isophone.ingest.corpora.request import Request
-from isophone.ingest.tables import composed
 
 
 class Listed:

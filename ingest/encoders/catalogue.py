@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
 
 DEFAULT_ENCODER = "whisper-base"
 

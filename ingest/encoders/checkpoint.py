@@ -13,12 +13,12 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import RemoteEntryNotFoundError
 from safetensors.torch import load_file
 
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import notify
 from isophone.ingest.encoders.catalogue import Source
 from isophone.ingest.encoders.hardware import Hardware, is_out_of_memory, too_little_memory
 from isophone.ingest.encoders.interface import EncoderInfo, Floats
-from isophone.ingest.encoders.packed import PackedEncoder
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.progress import notify
+from isophone.ingest.encoders.networks.packed import PackedEncoder
 
 Tensors = dict[str, torch.Tensor]
 
@@ -36,7 +36,7 @@ def load(source: Source, hardware: Hardware) -> PackedEncoder:
     checkpoint = Checkpoint(source)
     module, name = KINDS[_kind(checkpoint)]
     try:
-        encoder = getattr(import_module(f"{__package__}.{module}"), name)
+        encoder = getattr(import_module(f"{__package__}.networks.{module}"), name)
     except OSError as error:  # SpeechBrain imports torchaudio, which links to one build of torch
         raise IsophoneError(
             f"{source.name} needs libraries that did not load ({error}). "

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import torch
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
 
 # Only CUDA's allocator raises a class of its own. The rest raise a RuntimeError with these words.
 OUT_OF_MEMORY = re.compile(

@@ -14,12 +14,12 @@ import torch
 from more_itertools import constrained_batches
 from torch.nn import functional
 
+from isophone.base.progress import notify
 from isophone.ingest.encoders.catalogue import Source
 from isophone.ingest.encoders.checkpoint import load
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.interface import Embedded, Floats
-from isophone.ingest.encoders.packed import RATE, PackedEncoder
-from isophone.ingest.progress import notify
+from isophone.ingest.encoders.networks.packed import RATE, PackedEncoder
 
 # Published weights that have been measured on a whole corpus (see docs/benchmarks.md), and so need
 # no trial. That was in bfloat16 on a CPU, and says nothing of a GPU's float16, which can overflow.

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
+from isophone.base.sql import scalar
 from isophone.ingest.languages import cldf
-from isophone.ingest.warehouse import mark_changed, scalar, writing
+from isophone.ingest.store.connection import mark_changed, writing
 
 ASJP = cldf.Dataset(
     name="asjp",

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.progress import notify
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import notify
 
 if TYPE_CHECKING:
     import pyarrow as pa

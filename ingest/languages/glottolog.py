@@ -8,7 +8,7 @@ import newick
 
 from isophone.ingest.languages import cldf
 from isophone.ingest.languages.store import insert_rows
-from isophone.ingest.warehouse import mark_changed, writing
+from isophone.ingest.store.connection import mark_changed, writing
 
 GLOTTOLOG = cldf.Dataset(
     name="glottolog",

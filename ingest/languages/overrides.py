@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import listed, notify
+from isophone.base.text import composed
 from isophone.ingest.languages.classification import built_in_tree, official_tree
 from isophone.ingest.languages.labels import fold_name, resolve_label, resolve_labels
 from isophone.ingest.languages.store import insert_rows
 from isophone.ingest.languages.word_lists import BuiltInWordLists, word_lists
-from isophone.ingest.progress import listed, notify
-from isophone.ingest.tables import Row, composed, parse_number, read_table
-from isophone.ingest.warehouse import mark_changed, writing
+from isophone.ingest.store.connection import mark_changed, writing
+from isophone.ingest.tables.reading import Row, parse_number, read_table
 
 NO_WORD_LIST = "none"
 FACT_COLUMNS = {

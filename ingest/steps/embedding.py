@@ -7,14 +7,14 @@ from pathlib import Path
 
 from more_itertools import constrained_batches
 
-from isophone.ingest.embedding import open_embedder
+from isophone.base.progress import progress_bar
 from isophone.ingest.encoders import encoder_name
+from isophone.ingest.encoders.embedder import open_embedder
 from isophone.ingest.options import IngestOptions
-from isophone.ingest.progress import progress_bar
 from isophone.ingest.spans import Clip, Span
-from isophone.ingest.spool import Spool
 from isophone.ingest.steps.local_files import LocalFiles
 from isophone.ingest.store.sources import Role
+from isophone.ingest.store.spool import Spool
 from isophone.ingest.store.vectors import Embedded, register_encoder
 from isophone.ingest.store.workspace import Workspace, WorkTable
 

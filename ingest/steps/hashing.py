@@ -8,12 +8,12 @@ from stat import S_ISREG
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.progress import counted, notify, progress_bar
+from isophone.base.progress import counted, notify, progress_bar
+from isophone.base.sql import scalar
 from isophone.ingest.spans import source_id
 from isophone.ingest.steps.local_files import LocalFiles
 from isophone.ingest.store.sources import Role
 from isophone.ingest.store.workspace import Workspace, WorkTable
-from isophone.ingest.warehouse import scalar
 
 STAMPS = pa.schema([(name, pa.string()) for name in ("path", "container", "stamp", "problem")])
 FAILURES = pa.schema([("path", pa.string()), ("problem", pa.string())])

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import pyarrow as pa
 from more_itertools import chunked
 
+from isophone.base.errors import IsophoneError
 from isophone.ingest.corpora.records import Recording
-from isophone.ingest.errors import IsophoneError
 from isophone.ingest.languages import Language
-from isophone.ingest.naming import label_table, resolve_aloud
+from isophone.ingest.languages.notices import label_table, resolve_and_report
 from isophone.ingest.store.sources import Source, name_sets, placed_sets
 from isophone.ingest.store.workspace import ROWS_AT_ONCE, Workspace, WorkTable
 
@@ -102,7 +102,7 @@ def list_recordings(
 
 def _languages(work: Workspace, source: Source, labels: list[str]) -> dict[str, Language]:
     if source.role == "reference":
-        return resolve_aloud(labels)
+        return resolve_and_report(labels)
     if not work.db.exists():
         return name_sets(labels, {})
     with work.reading() as con:

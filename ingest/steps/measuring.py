@@ -8,8 +8,8 @@ from typing import Any
 import pyarrow as pa
 from joblib import Parallel, cpu_count, delayed
 
-from isophone.ingest.measuring import measure_file
-from isophone.ingest.progress import progress_bar
+from isophone.base.progress import progress_bar
+from isophone.ingest.audio.measuring import measure_file
 from isophone.ingest.steps.local_files import LocalFiles
 from isophone.ingest.store.clips import store_measurements
 from isophone.ingest.store.workspace import Workspace, WorkTable

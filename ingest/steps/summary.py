@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.progress import counted
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import counted
+from isophone.base.sql import scalar
 from isophone.ingest.store.rules import Merged
 from isophone.ingest.store.vectors import Embedded
-from isophone.ingest.warehouse import scalar
 
 OUTCOMES = """
     create temp table outcomes as

@@ -11,8 +11,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 from more_itertools import chunked
 
-from isophone.ingest.spans import content_id
-from isophone.ingest.utterances import (
+from isophone.base.sql import scalar
+from isophone.ingest.audio.utterances import (
     FEWEST_WORDS,
     LONGEST_WORD_S,
     Stretch,
@@ -21,7 +21,8 @@ from isophone.ingest.utterances import (
     trim_word,
     utterance_slices,
 )
-from isophone.ingest.warehouse import mark_changed, scalar
+from isophone.ingest.spans import content_id
+from isophone.ingest.store.connection import mark_changed
 
 Row = dict[str, Any]
 

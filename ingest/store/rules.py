@@ -14,10 +14,11 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
+from isophone.base.sql import scalar
 from isophone.ingest.languages import Language, store_languages
 from isophone.ingest.store.clips import plan_clips
+from isophone.ingest.store.connection import mark_changed
 from isophone.ingest.store.sources import Source, continued, drop_empty_corpora, store_corpus
-from isophone.ingest.warehouse import mark_changed, scalar
 
 COLUMNS = """corpus, origin, path, container, start_s, end_s, channel, label, language, speaker,
     gender, attributes, source_id, recording_id, stated_duration_s, problem"""

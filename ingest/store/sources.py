@@ -10,12 +10,12 @@ from typing import Literal
 
 from duckdb import DuckDBPyConnection as Connection
 
+from isophone.base.sql import scalar
+from isophone.base.text import composed
 from isophone.ingest import atlas
 from isophone.ingest.corpora.records import Corpus
 from isophone.ingest.languages import Language, resolve_labels
 from isophone.ingest.options import IngestOptions
-from isophone.ingest.tables import composed
-from isophone.ingest.warehouse import scalar
 
 Role = Literal["reference", "query"]
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
+from isophone.base.errors import IsophoneError
+from isophone.base.sql import scalar
 from isophone.ingest.encoders.interface import EncoderInfo
-from isophone.ingest.errors import IsophoneError
 from isophone.ingest.languages import resolve_encoder_labels, store_languages
-from isophone.ingest.warehouse import mark_changed, scalar
+from isophone.ingest.store.connection import mark_changed
 
 
 class Embedded(NamedTuple):

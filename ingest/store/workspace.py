@@ -20,7 +20,7 @@ import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection as Connection
 from filelock import FileLock, Timeout
 
-from isophone.ingest.warehouse import CONFIG, reading, writing
+from isophone.ingest.store.connection import CONFIG, reading, writing
 
 MEMORY_LIMIT = "800MB"  # DuckDB spills to disk past this
 ROWS_AT_ONCE = 20_000

@@ -6,8 +6,8 @@ from typing import Any
 from typer import Exit
 from typer.core import TyperGroup
 
+from isophone.base.errors import IsophoneError
 from isophone.cli.output import tolerate_any_console
-from isophone.ingest.errors import IsophoneError
 
 RESUME = "What was finished is stored, and the same command carries on from there."
 

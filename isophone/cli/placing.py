@@ -7,12 +7,12 @@ from typing import Annotated
 from typer import Argument, Option
 
 from isophone.api import Warehouse
+from isophone.base.progress import notify
 from isophone.cli.output import Format, FormatOption, print_rows
 from isophone.cli.reporting import report
 from isophone.cli.studying import print_findings
 from isophone.ingest import cli_options as opt
 from isophone.ingest.options import IngestOptions
-from isophone.ingest.progress import notify
 from isophone.place import PLACE_ENCODER
 
 

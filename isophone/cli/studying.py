@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from typer import Option
 
 from isophone.api import Warehouse
+from isophone.base.errors import IsophoneError
 from isophone.cli.reporting import report
 from isophone.ingest import cli_options as opt
 from isophone.ingest.encoders import DEFAULT_ENCODER
-from isophone.ingest.errors import IsophoneError
 from isophone.ingest.options import IngestOptions
 
 Recipe = Annotated[str, Option(help="default, or paper to follow Törö et al. (2025).")]

@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Argument, Option, confirm
 
 from isophone.api import Warehouse
+from isophone.base.progress import notify
 from isophone.cli.output import Format, FormatOption, print_rows
 from isophone.ingest import cli_options as opt
 from isophone.ingest.encoders import CATALOGUE
-from isophone.ingest.progress import notify
 
 
 def sql(
@@ -37,7 +37,7 @@ def remove(
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Take a language, corpus or speaker out for good. Options given together narrow it."""
-    from isophone.ingest.removal import Removal
+    from isophone.ingest.store.removal import Removal
     from isophone.warehouse.removal import still_to_remove
 
     if matches := still_to_remove(db, Removal(language, corpus, speaker)):

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
 
 
 class Format(NamedTuple):
@@ -40,7 +40,7 @@ def export(
 ) -> list[Path]:
     """Write one format to a file or folder, and return the files written."""
     from isophone.exports.request import Request, require_choice
-    from isophone.ingest.warehouse import reading
+    from isophone.ingest.store.connection import reading
     from isophone.warehouse.publishing import check_marts, choose_space, refuse_private_names
 
     require_choice("format", format, FORMATS)
@@ -70,7 +70,7 @@ def export(
             image_format=image_format,
             include_private=include_private,
         )
-        return import_module(f"{__name__}.{FORMATS[format].module}").write(request)
+        return import_module(f"{__name__}.formats.{FORMATS[format].module}").write(request)
 
 
 def _require_option(format: str, option: str) -> None:

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import notify
+from isophone.base.sql import scalar
 from isophone.exports.request import Request, require_choice
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.progress import notify
-from isophone.ingest.warehouse import scalar
 from isophone.warehouse.matrix import DistanceMatrix, read_matrix
 
 

@@ -4,7 +4,7 @@ import re
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.warehouse import quoted
+from isophone.base.sql import quoted
 
 # `attributes` has every manifest column, and a rejection's `reason` can quote any of them.
 PRIVATE_NAMES = {"attributes", "reason", "speaker", "speaker_id"}

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from isophone.base.sql import scalar
 from isophone.exports.request import Request
-from isophone.ingest.warehouse import scalar
 from isophone.warehouse.matrix import MEASURES
 from isophone.warehouse.publishing import Space
 

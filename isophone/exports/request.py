@@ -6,8 +6,8 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.progress import listed
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import listed
 from isophone.warehouse.publishing import Space, replacing, replacing_files
 
 # Whoever types one of these expects a file, not a folder of that name.

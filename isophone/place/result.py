@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from isophone.base.progress import notify
 from isophone.ingest.encoders import CATALOGUE
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.pipeline import ingest_audio
-from isophone.ingest.progress import notify
-from isophone.ingest.warehouse import reading
+from isophone.ingest.store.connection import reading
 from isophone.place import PLACE_ENCODER
 from isophone.warehouse.placement.confusions import confusions_table
 from isophone.warehouse.placement.placing import MAP_COLUMNS, RANKING_COLUMNS, SET_COLUMNS, placers

@@ -4,7 +4,7 @@ from textwrap import fill
 
 from tabulate import tabulate
 
-from isophone.ingest.progress import counted
+from isophone.base.progress import counted
 from isophone.place.result import PlaceResult
 from isophone.warehouse.tables import Row
 

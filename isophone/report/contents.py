@@ -5,8 +5,16 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from isophone.report import correlations, distances, network, robustness, space, trees, world
-from isophone.report.placed import PlacedSet, placed_sets
+from isophone.report.figures import (
+    correlations,
+    distances,
+    network,
+    robustness,
+    space,
+    trees,
+    world,
+)
+from isophone.report.figures.placed import PlacedSet, placed_sets
 from isophone.report.study import Study, View
 
 

@@ -6,15 +6,15 @@ from textwrap import wrap
 import numpy as np
 from more_itertools import map_reduce
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.warehouse import reading
+from isophone.base.errors import IsophoneError
+from isophone.ingest.store.connection import reading
 from isophone.place.result import PlaceResult
-from isophone.report import placed
-from isophone.report.chart import GREY, Chart
 from isophone.report.contents import contents_of
-from isophone.report.formats import ImageFormat, check_plot_path, format_of
-from isophone.report.rendering import Drawing, charted, figure_style, save
-from isophone.report.roster import Roster, neighbors_of, shortened
+from isophone.report.drawing.chart import GREY, Chart
+from isophone.report.drawing.formats import ImageFormat, check_plot_path, format_of
+from isophone.report.drawing.rendering import Drawing, charted, figure_style, save
+from isophone.report.drawing.roster import Roster, neighbors_of, shortened
+from isophone.report.figures import placed
 from isophone.report.study import Study
 from isophone.warehouse.publishing import replacing
 from isophone.warehouse.tables import Row

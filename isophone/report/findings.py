@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from more_itertools import map_reduce
 
-from isophone.ingest.progress import counted
-from isophone.report import correlations, distances, robustness, trees
-from isophone.report.placed import PlacedSet
+from isophone.base.progress import counted
+from isophone.report.figures import correlations, distances, robustness, trees
+from isophone.report.figures.placed import PlacedSet
 from isophone.report.study import Study
 from isophone.report.wording import filled, joined, p_is
 from isophone.warehouse.placement.verdict import coverage_caveat

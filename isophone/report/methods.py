@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from isophone.ingest.progress import counted
-from isophone.report import correlations, distances, network, robustness, trees
-from isophone.report.placed import PlacedSet, sample_of
+from isophone.base.progress import counted
+from isophone.report.figures import correlations, distances, network, robustness, trees
+from isophone.report.figures.placed import PlacedSet, sample_of
 from isophone.report.study import Study
 from isophone.report.wording import filled, joined
 from isophone.warehouse.tables import Row

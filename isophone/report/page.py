@@ -10,15 +10,15 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from isophone.ingest.freshness import Freshness, has_relation
-from isophone.ingest.progress import counted
-from isophone.ingest.warehouse import reading
+from isophone.base.progress import counted
+from isophone.ingest.store.connection import reading
+from isophone.ingest.store.freshness import Freshness, has_relation
 from isophone.report.contents import Contents, contents_of
+from isophone.report.drawing.rendering import DATA, InlinePicture, charted, figure_style, inline
+from isophone.report.drawing.roster import Language
+from isophone.report.figures.placed import RANKING, key_of, sample_of
 from isophone.report.findings import findings, limits
 from isophone.report.methods import methods
-from isophone.report.placed import RANKING, key_of, sample_of
-from isophone.report.rendering import DATA, InlinePicture, charted, figure_style, inline
-from isophone.report.roster import Language
 from isophone.report.study import Study
 from isophone.warehouse.publishing import check_marts, refuse_private_names, replacing
 from isophone.warehouse.tables import Row

@@ -9,12 +9,12 @@ from textwrap import dedent
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.freshness import Freshness, build_command, freshness, has_relation
-from isophone.ingest.progress import counted
-from isophone.ingest.warehouse import literal
-from isophone.report.rendering import Drawing
-from isophone.report.roster import Roster, neighbors_of, shortened
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import counted
+from isophone.base.sql import literal
+from isophone.ingest.store.freshness import Freshness, build_command, freshness, has_relation
+from isophone.report.drawing.rendering import Drawing
+from isophone.report.drawing.roster import Roster, neighbors_of, shortened
 from isophone.report.wording import filled
 from isophone.warehouse.publishing import choose_space
 from isophone.warehouse.tables import Row

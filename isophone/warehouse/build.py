@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.freshness import build_command
-from isophone.ingest.progress import progress_bar
-from isophone.ingest.spool import Spool
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import progress_bar
+from isophone.ingest.store.connection import holding
+from isophone.ingest.store.freshness import build_command
+from isophone.ingest.store.spool import Spool
 from isophone.ingest.store.workspace import open_workspace
-from isophone.ingest.warehouse import holding
 from isophone.warehouse.project import project_folder
 from isophone.warehouse.study.choices import check_settings
 from isophone.warehouse.udfs import register_udfs

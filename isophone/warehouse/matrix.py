@@ -8,9 +8,9 @@ import numpy as np
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.analytics.arrays import Floats
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.progress import listed
-from isophone.ingest.warehouse import reading
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import listed
+from isophone.ingest.store.connection import reading
 from isophone.warehouse.publishing import Space, check_marts, choose_space
 
 MEASURES = {

@@ -10,16 +10,16 @@ from tempfile import TemporaryDirectory
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.freshness import (
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import listed, notify
+from isophone.base.sql import scalar
+from isophone.ingest.store.freshness import (
     Freshness,
     build_command,
     freshness,
     freshness_message,
     last_settings,
 )
-from isophone.ingest.progress import listed, notify
-from isophone.ingest.warehouse import scalar
 
 DRAFT_PREFIX = ".isophone-"
 # A value must match all of its own rows: dialect 1 may happen to have a speaker 1 among others.

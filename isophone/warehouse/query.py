@@ -7,10 +7,10 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyRelation as Relation
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.freshness import Freshness, freshness, freshness_message
-from isophone.ingest.progress import notify
-from isophone.ingest.warehouse import reading
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import notify
+from isophone.ingest.store.connection import reading
+from isophone.ingest.store.freshness import Freshness, freshness, freshness_message
 from isophone.warehouse.udfs import register_udfs
 
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.freshness import EMPTIED, LOG, Freshness, freshness, last_settings
-from isophone.ingest.progress import listed, notify
-from isophone.ingest.removal import TO_REMOVE, Removal, describe_removal, remove
-from isophone.ingest.warehouse import quoted, reading, scalar
+from isophone.base.progress import listed, notify
+from isophone.base.sql import quoted, scalar
+from isophone.ingest.store.connection import reading
+from isophone.ingest.store.freshness import EMPTIED, LOG, Freshness, freshness, last_settings
+from isophone.ingest.store.removal import TO_REMOVE, Removal, describe_removal, remove
 from isophone.warehouse.build import build
 from isophone.warehouse.study.choices import surviving_settings
 

@@ -7,9 +7,9 @@ from textwrap import fill
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.freshness import Freshness, freshness, freshness_message, has_relation
-from isophone.ingest.progress import counted
-from isophone.ingest.warehouse import reading
+from isophone.base.progress import counted
+from isophone.ingest.store.connection import reading
+from isophone.ingest.store.freshness import Freshness, freshness, freshness_message, has_relation
 
 CORPORA = """
     select

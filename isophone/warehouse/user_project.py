@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
 from isophone.warehouse.project import project_folder
 
 EXAMPLE = """\

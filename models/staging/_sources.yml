@@ -1,6 +1,6 @@
 sources:
   - name: raw
-    description: Written by `isophone ingest` alone. ingest/schema/ describes every column.
+    description: Written by `isophone ingest` alone. ingest/store/schema/ describes every column.
     tables:
       - name: asjp_doculects
       - name: asjp_forms

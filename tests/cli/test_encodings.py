@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from isophone import Warehouse
 from isophone.cli import app
-from isophone.ingest.warehouse import ensure_warehouse
+from isophone.ingest.store.connection import ensure_warehouse
 
 NAME = "Přemysl Větvička"
 VECTORS = f"language,speaker,D1,D2\nces,{NAME},1,2\n"

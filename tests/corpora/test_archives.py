@@ -3,8 +3,8 @@ import tarfile
 import pytest
 from corpus_files import pack, rows
 
+from isophone.base.errors import IsophoneError
 from isophone.ingest.corpora import archives, unpack
-from isophone.ingest.errors import IsophoneError
 
 CLIP = "fi/0A42eBNqp2Q__U__S0---0753.910-0762.010.wav"
 each_kind = pytest.mark.parametrize("name", ["fi.zip", "fi.tar.gz"])

@@ -4,9 +4,9 @@ import pyarrow.parquet as pq
 import pytest
 from corpus_files import workbook
 
-from isophone.ingest import embedding_tables
-from isophone.ingest.embedding_tables import read_embeddings
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
+from isophone.ingest.corpora.layouts import embedding_tables
+from isophone.ingest.corpora.layouts.embedding_tables import read_embeddings
 
 VECTORS = np.random.default_rng(0).normal(size=(5, 12)).astype(np.float32)
 LABELS = {

@@ -3,8 +3,8 @@ import unicodedata
 import pytest
 from corpus_files import brief, pack, rows, write
 
+from isophone.base.errors import IsophoneError
 from isophone.ingest.corpora import read_corpus
-from isophone.ingest.errors import IsophoneError
 
 
 def test_language_folders(tmp_path):

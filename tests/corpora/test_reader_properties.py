@@ -9,10 +9,10 @@ from corpus_files import rows, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from isophone.ingest.corpora.tiers import Timeline
-from isophone.ingest.embedding_tables import read_embeddings
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.tables import parse_number
+from isophone.base.errors import IsophoneError
+from isophone.ingest.corpora.annotations.tiers import Timeline
+from isophone.ingest.corpora.layouts.embedding_tables import read_embeddings
+from isophone.ingest.tables.reading import parse_number
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 

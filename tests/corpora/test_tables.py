@@ -6,11 +6,11 @@ import unicodedata
 import pytest
 from corpus_files import rows, workbook, write
 
-from isophone.ingest import text_files, workbooks
-from isophone.ingest.cell_numbers import parse_number
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.tables import read_table
-from isophone.ingest.text_files import with_encoding
+from isophone.base.errors import IsophoneError
+from isophone.ingest.tables import text_files, workbooks
+from isophone.ingest.tables.cell_numbers import parse_number
+from isophone.ingest.tables.reading import read_table
+from isophone.ingest.tables.text_files import with_encoding
 
 CLEAN = "path,language,speaker\na.wav,no,007\nb.wav,nan,José\n"
 EXPECTED = [("a.wav", "no", "007"), ("b.wav", "nan", "José")]

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from isophone.ingest.corpora.tiers import default_tiers
-from isophone.ingest.corpora.transcripts import Interval, Tier
+from isophone.ingest.corpora.annotations.tiers import default_tiers
+from isophone.ingest.corpora.annotations.transcripts import Interval, Tier
 
 
 def tier(name, *intervals, **facts):

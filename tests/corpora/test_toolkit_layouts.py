@@ -6,7 +6,7 @@ import pytest
 from corpus_files import brief, rows, write
 from scipy.io import wavfile
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
 
 FIELDS = ("label", "speaker", "gender", "start_s", "end_s")
 

@@ -18,9 +18,9 @@ from random_checkpoints import VOXLINGUA107, with_old_names
 from safetensors.torch import load_file, save_file
 from transformers import WhisperForConditionalGeneration
 
+from isophone.base.errors import IsophoneError
 from isophone.ingest.encoders import checkpoint, encoder_name, load_encoder
 from isophone.ingest.encoders.catalogue import CATALOGUE, REVISIONS, locate
-from isophone.ingest.errors import IsophoneError
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_bad_names(spec, message):
 
 
 def test_names_and_decoding_processes_need_no_torch():
-    code = "import sys, isophone.ingest.embedding; sys.exit('torch' in sys.modules)"
+    code = "import sys, isophone.ingest.encoders.embedder; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

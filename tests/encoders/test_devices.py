@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 import torch
 
-from isophone.ingest.encoders import ecapa, layers, load_encoder
+from isophone.base.errors import IsophoneError
+from isophone.ingest.encoders import load_encoder
 from isophone.ingest.encoders.hardware import choose_hardware
-from isophone.ingest.errors import IsophoneError
+from isophone.ingest.encoders.networks import ecapa, layers
 
 
 @pytest.mark.parametrize(

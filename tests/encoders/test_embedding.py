@@ -12,11 +12,11 @@ import pyarrow as pa
 import pytest
 from distributed import Client
 
-from isophone.ingest import cluster, embedding
-from isophone.ingest.audio import load_clips
-from isophone.ingest.embedding import LocalEmbedder, open_embedder
-from isophone.ingest.encoders import load_encoder
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
+from isophone.ingest.audio.waves import load_clips
+from isophone.ingest.encoders import cluster, load_encoder
+from isophone.ingest.encoders import embedder as embedding
+from isophone.ingest.encoders.embedder import LocalEmbedder, open_embedder
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.pipeline import ingest_audio
 from isophone.ingest.spans import Clip, Span

@@ -11,11 +11,12 @@ import stock_encoders as stock
 import torch
 from safetensors.torch import load_file, save_file
 
-from isophone.ingest.audio import load_clips
-from isophone.ingest.encoders import CATALOGUE, layers, load_encoder
+from isophone.ingest.audio.waves import load_clips
+from isophone.ingest.encoders import CATALOGUE, load_encoder
 from isophone.ingest.encoders.catalogue import locate
 from isophone.ingest.encoders.checkpoint import load
 from isophone.ingest.encoders.hardware import Hardware
+from isophone.ingest.encoders.networks import layers
 from isophone.ingest.spans import Clip, Span
 
 STOCK = {

@@ -10,11 +10,12 @@ import random_checkpoints
 import stock_encoders as stock
 import torch
 
-from isophone.ingest.embedding import LocalEmbedder
-from isophone.ingest.encoders import hardware, layers, precision
+from isophone.ingest.encoders import hardware, precision
 from isophone.ingest.encoders.catalogue import locate
 from isophone.ingest.encoders.checkpoint import load
+from isophone.ingest.encoders.embedder import LocalEmbedder
 from isophone.ingest.encoders.hardware import Hardware
+from isophone.ingest.encoders.networks import layers
 
 
 @pytest.fixture(autouse=True)

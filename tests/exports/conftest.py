@@ -5,7 +5,7 @@ import pytest
 from generated import ingest_vectors, vector_table
 
 from isophone import Warehouse
-from isophone.ingest.warehouse import holding, writing
+from isophone.ingest.store.connection import holding, writing
 
 OVERRIDES = """\
 language,name,latitude,longitude

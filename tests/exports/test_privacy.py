@@ -7,7 +7,7 @@ import pytest
 
 from isophone import IsophoneError, Warehouse
 from isophone.exports import FORMATS, export
-from isophone.ingest.warehouse import reading
+from isophone.ingest.store.connection import reading
 from isophone.warehouse.publishing import refuse_private_names
 
 PLANTED = {

@@ -15,8 +15,9 @@ from pycldf import Dataset
 from pycldf.trees import TreeTable
 
 from isophone import IsophoneError, Warehouse
+from isophone.base.sql import scalar
 from isophone.exports import export
-from isophone.ingest.warehouse import reading, scalar
+from isophone.ingest.store.connection import reading
 from isophone.warehouse.matrix import MEASURES, DistanceMatrix, distance_matrix
 from isophone.warehouse.project import model_files
 

@@ -6,7 +6,7 @@ import pytest
 
 from isophone import Warehouse
 from isophone.exports import FORMATS
-from isophone.ingest.warehouse import holding
+from isophone.ingest.store.connection import holding
 from isophone.report.methods import methods
 from isophone.report.study import Study
 

@@ -5,9 +5,9 @@ from scipy import signal
 from scipy.io import wavfile
 from sounds import RATE, chord, encode_audio, write_wav
 
-from isophone.ingest.audio import load_clips, normalise_loudness
-from isophone.ingest.decoding import AudioFile, resampled
-from isophone.ingest.measuring import measure, measure_file
+from isophone.ingest.audio.decoding import AudioFile, resampled
+from isophone.ingest.audio.measuring import measure, measure_file
+from isophone.ingest.audio.waves import load_clips, normalise_loudness
 from isophone.ingest.spans import Clip, Span
 
 FORMATS = [
@@ -127,7 +127,7 @@ def test_a_playlist_is_not_followed(tmp_path):
 
 
 def test_a_recording_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("isophone.ingest.measuring.LONGEST_RECORDING_H", 1 / 3600)
+    monkeypatch.setattr("isophone.ingest.audio.measuring.LONGEST_RECORDING_H", 1 / 3600)
     assert measured(write_wav(tmp_path / "a.wav", chord(0))).problem.startswith("too long")
 
 

@@ -6,7 +6,7 @@ from queries import embedded, notebook, run_interrupted
 from sounds import write_corpus
 
 from isophone import IsophoneError, Warehouse
-from isophone.ingest.warehouse import writing
+from isophone.ingest.store.connection import writing
 
 
 @pytest.fixture
@@ -17,19 +17,19 @@ def corpus(tmp_path):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr("isophone.ingest.warehouse.LOCK_WAIT_S", 0.2)
+    monkeypatch.setattr("isophone.ingest.store.connection.LOCK_WAIT_S", 0.2)
 
 
 @pytest.mark.parametrize(
     ("fault", "function", "call", "left"),
     [
         ("kill", "isophone.ingest.store.rules.plan_clips", 1, 12),
-        ("kill", "isophone.ingest.spool.store_vectors", 1, 8),
-        ("kill", "isophone.ingest.spool.Spool.add", 2, 4),
-        ("interrupt", "isophone.ingest.spool.store_vectors", 1, 8),
+        ("kill", "isophone.ingest.store.spool.store_vectors", 1, 8),
+        ("kill", "isophone.ingest.store.spool.Spool.add", 2, 4),
+        ("interrupt", "isophone.ingest.store.spool.store_vectors", 1, 8),
         ("full", "isophone.ingest.store.rules.plan_clips", 1, 12),
-        ("full", "isophone.ingest.spool.store_vectors", 1, 8),
-        ("full", "isophone.ingest.spool.Spool.add", 2, 4),
+        ("full", "isophone.ingest.store.spool.store_vectors", 1, 8),
+        ("full", "isophone.ingest.store.spool.Spool.add", 2, 4),
     ],
 )
 def test_the_same_command_finishes_a_broken_ingest(

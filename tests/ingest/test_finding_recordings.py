@@ -6,8 +6,8 @@ import pytest
 from queries import rows
 from sounds import RATE, chord, encode_audio, write_wav
 
+from isophone.ingest.audio.decoding import AudioError, AudioFile
 from isophone.ingest.corpora.files import audio_under, is_audio
-from isophone.ingest.decoding import AudioError, AudioFile
 
 NOISE = np.random.default_rng(0).bytes(50_000)
 
@@ -50,7 +50,7 @@ def test_only_what_looks_like_a_recording_is_rejected(warehouse, embedder, tmp_p
 
 
 def test_no_format_can_open_another_file(tmp_path, monkeypatch):
-    from isophone.ingest.opening import OPEN_OPTIONS
+    from isophone.ingest.audio.opening import OPEN_OPTIONS
 
     monkeypatch.delitem(OPEN_OPTIONS, "format_whitelist")
     write_wav(tmp_path / "other.wav", chord(0))
@@ -60,7 +60,7 @@ def test_no_format_can_open_another_file(tmp_path, monkeypatch):
 
 
 def test_familiar_names_are_listed_without_being_opened(tmp_path, monkeypatch):
-    monkeypatch.delattr("isophone.ingest.opening.is_recording")
+    monkeypatch.delattr("isophone.ingest.audio.opening.is_recording")
     for name in ("a.MP3", "a.txt", "a.lab"):
         (tmp_path / name).touch()
     assert list(audio_under(tmp_path)) == [str(tmp_path / "a.MP3")]

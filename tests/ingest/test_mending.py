@@ -9,8 +9,8 @@ import pytest
 from scipy import signal
 from sounds import RATE, encode_audio, write_wav
 
-from isophone.ingest.decoding import AudioFile, resampled
-from isophone.ingest.measuring import measure
+from isophone.ingest.audio.decoding import AudioFile, resampled
+from isophone.ingest.audio.measuring import measure
 
 FULL = 48_000
 

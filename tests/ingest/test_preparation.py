@@ -6,7 +6,7 @@ from queries import column, embedded, rows
 from sounds import RATE, chord, spoken, write_manifest, write_wav
 
 from isophone import Warehouse
-from isophone.ingest.utterances import utterance_slices
+from isophone.ingest.audio.utterances import utterance_slices
 
 SENTENCE = "Meine Großmutter wohnt seit vielen Jahren in einem kleinen Dorf in den Bergen."
 

@@ -9,10 +9,10 @@ import pytest
 from queries import column
 from sounds import RATE, spoken, write_wav
 
-from isophone.ingest import silero
-from isophone.ingest.decoding import AudioFile
-from isophone.ingest.measuring import measure
-from isophone.ingest.speech_check import other_sound
+from isophone.ingest.audio import silero
+from isophone.ingest.audio.decoding import AudioFile
+from isophone.ingest.audio.measuring import measure
+from isophone.ingest.audio.speech_check import other_sound
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 made_sounds = SimpleNamespace(**run_path(str(BENCHMARKS / "made_sounds.py")))
@@ -33,7 +33,7 @@ def heard(wave):
 def test_the_detector_agrees_with_its_makers_own_code(word):
     import torch
 
-    from isophone.ingest.voice import _detector
+    from isophone.ingest.audio.voice import _detector
 
     wave = word.astype(np.float32)
     expected = _detector().audio_forward(torch.from_numpy(wave)[None], RATE)[0].numpy()
@@ -43,7 +43,7 @@ def test_the_detector_agrees_with_its_makers_own_code(word):
 
 def test_measuring_a_short_recording_does_not_load_torch(tmp_path, word):
     program = (
-        "import sys; from isophone.ingest.measuring import AudioFile, measure;"
+        "import sys; from isophone.ingest.audio.measuring import AudioFile, measure;"
         "print(measure(AudioFile(sys.argv[1]), None, None).problem, 'torch' in sys.modules)"
     )
     file = write_wav(tmp_path / "a.wav", word)

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from isophone.ingest.languages import ingest_asjp, ingest_glottolog, store_languages
-from isophone.ingest.warehouse import reading, writing
+from isophone.ingest.store.connection import reading, writing
 from isophone.warehouse.languages.lookups import language_facts
 
 

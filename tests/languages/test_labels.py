@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from isophone.ingest.languages import resolve_encoder_labels, resolve_labels, store_languages
 from isophone.ingest.languages.classification import built_in_tree
 from isophone.ingest.languages.labels import resolve_label
+from isophone.ingest.languages.notices import resolve_and_report
 from isophone.ingest.languages.shipped import shipped_rows
-from isophone.ingest.naming import resolve_aloud
-from isophone.ingest.warehouse import writing
+from isophone.ingest.store.connection import writing
 
 CORPUS_LABELS = {source: labels.split() for source, labels in shipped_rows("corpus_labels.csv")}
 CODES = sorted({label for labels in CORPUS_LABELS.values() for label in labels})
@@ -113,7 +113,7 @@ def test_no_name_becomes_another_language_by_its_code():
 
 
 def test_ingest_says_what_a_doubtful_label_could_mean(capsys):
-    resolve_aloud(["Yi", "yi", "MON", "EN", "ko"])
+    resolve_and_report(["Yi", "yi", "MON", "EN", "ko"])
     capitals, ambiguous = capsys.readouterr().err.splitlines()
     assert all(part in capitals for part in ("MON is read as the code of", "mnw (Mon)"))
     assert all(part in ambiguous for part in ("Yi is ambiguous", "ydd (", "iii ("))

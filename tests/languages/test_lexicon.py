@@ -5,10 +5,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from isophone.base.sql import scalar
 from isophone.ingest.languages import resolve_labels
 from isophone.ingest.languages.labels import resolve_label
 from isophone.ingest.languages.shipped import shipped_rows
-from isophone.ingest.warehouse import reading, scalar, writing
+from isophone.ingest.store.connection import reading, writing
 from isophone.warehouse.languages.lookups import language_facts, lexical_distances
 from isophone.warehouse.udfs import register_udfs
 

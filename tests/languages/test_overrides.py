@@ -5,7 +5,7 @@ import pytest
 from generated import ingest_vectors, vector_table
 
 from isophone import Warehouse
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
 from isophone.ingest.languages import ingest_overrides
 
 HEADER = "language,name,glottocode,latitude,longitude,asjp_doculect\n"

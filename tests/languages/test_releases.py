@@ -8,10 +8,11 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
+from isophone.base.sql import scalar
 from isophone.ingest.languages import asjp, cldf, glottolog, ingest_asjp, ingest_glottolog
 from isophone.ingest.languages.store import store_languages
-from isophone.ingest.warehouse import reading, scalar, writing
+from isophone.ingest.store.connection import reading, writing
 from isophone.warehouse.languages.lookups import lexical_distances
 
 GLOTTOLOG = {

@@ -7,7 +7,7 @@ import pytest
 from queries import rows
 from sounds import RATE, write_wav
 
-from isophone.ingest.warehouse import reading
+from isophone.ingest.store.connection import reading
 from isophone.place.text import describe
 from isophone.warehouse.project import TemporaryModels
 
@@ -16,7 +16,7 @@ PITCHES = {"fin": 300, "ekk": 420, "deu": 1500, "tha": 2600}
 
 @pytest.fixture(autouse=True)
 def noise_counts_as_speech(monkeypatch):
-    monkeypatch.setattr("isophone.ingest.measuring.other_sound", lambda wave: None)
+    monkeypatch.setattr("isophone.ingest.audio.measuring.other_sound", lambda wave: None)
 
 
 def write_voice(folder, pitch, count, seed):

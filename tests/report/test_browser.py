@@ -3,7 +3,7 @@
 import pytest
 from report_examples import AWKWARD
 
-from isophone.ingest.warehouse import reading
+from isophone.ingest.store.connection import reading
 
 PICTURES_OF_LANGUAGES = [
     "lda-scatter",

@@ -11,14 +11,14 @@ from matplotlib.path import Path as Outline
 from PIL import Image
 from report_examples import AWKWARD, FIGURES, read_study
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.warehouse import reading
+from isophone.base.errors import IsophoneError
+from isophone.ingest.store.connection import reading
 from isophone.place.result import PlaceResult
-from isophone.report.coastlines import land
+from isophone.report.drawing.coastlines import land
+from isophone.report.drawing.labels import place_labels
+from isophone.report.drawing.rendering import charted, figure_style
+from isophone.report.drawing.roster import Roster
 from isophone.report.files import check_plot_path, plot_placement, write_figures
-from isophone.report.labels import place_labels
-from isophone.report.rendering import charted, figure_style
-from isophone.report.roster import Roster
 
 NAMING_ALL = ["lda-scatter", "distance-heat-map", "neighbour-profile", "dendrogram", "neighbornet"]
 

@@ -8,8 +8,9 @@ import duckdb
 import pytest
 from report_examples import AWKWARD, FIGURES, PLACED, PRIVATE_FOLDER, words_of
 
-from isophone.ingest.errors import IsophoneError
-from isophone.ingest.warehouse import mark_changed, reading, scalar
+from isophone.base.errors import IsophoneError
+from isophone.base.sql import scalar
+from isophone.ingest.store.connection import mark_changed, reading
 from isophone.report.page import write_report
 
 PLANTED_PATHS = """

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from isophone import Warehouse
 from isophone.cli import app
-from isophone.ingest.warehouse import CONFIG, FORMAT_VERSION, holding
+from isophone.ingest.store.connection import CONFIG, FORMAT_VERSION, holding
 
 COLUMNS = """
     select table_name, column_name, data_type, is_nullable from information_schema.columns

@@ -13,7 +13,7 @@ from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.pipeline import ingest_audio
 from isophone.ingest.spans import content_id, source_id
-from isophone.ingest.warehouse import CONFIG
+from isophone.ingest.store.connection import CONFIG
 
 pytestmark = pytest.mark.usefixtures("embedder")
 TIMED = "path,language,speaker,start,end"

@@ -9,7 +9,7 @@ from queries import column, rows, value
 from scipy.stats import ks_2samp, pearsonr, spearmanr
 
 from isophone import Warehouse
-from isophone.ingest.warehouse import ensure_warehouse
+from isophone.ingest.store.connection import ensure_warehouse
 
 GERMANIC = ["afr", "dan", "deu", "eng", "fry", "nld", "swe"]
 LANGUAGES = [*GERMANIC, "fin", "hun", "ita", "spa"]

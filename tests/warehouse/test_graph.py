@@ -7,7 +7,7 @@ import pytest
 from generated import ingest_vectors, vector_table
 
 from isophone import Warehouse
-from isophone.ingest.warehouse import ensure_warehouse, reading, writing
+from isophone.ingest.store.connection import ensure_warehouse, reading, writing
 from isophone.warehouse import project
 from isophone.warehouse.project import TemporaryModels, model_files, source_locations
 

@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 from isophone import IsophoneError, Warehouse
 from isophone.cli import app
-from isophone.ingest.freshness import Freshness, build_command, last_settings
-from isophone.ingest.warehouse import reading
+from isophone.ingest.store.connection import reading
+from isophone.ingest.store.freshness import Freshness, build_command, last_settings
 from isophone.warehouse.build import build
 from isophone.warehouse.project import project_folder
 from isophone.warehouse.study.choices import surviving_settings

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from isophone import IsophoneError, Warehouse
 from isophone.cli import app
-from isophone.ingest.freshness import Freshness
+from isophone.ingest.store.freshness import Freshness
 from isophone.warehouse.build import build
 from isophone.warehouse.project import project_folder
 

@@ -8,8 +8,8 @@ from generated import ingest_vectors, vector_table
 from queries import column, rows, value
 
 from isophone import IsophoneError
-from isophone.ingest.freshness import Freshness
-from isophone.ingest.warehouse import reading, writing
+from isophone.ingest.store.connection import reading, writing
+from isophone.ingest.store.freshness import Freshness
 from isophone.warehouse.build import build
 from isophone.warehouse.project import TemporaryModels
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from isophone.analytics.distances.frechet import FEWEST_CLIPS
-from isophone.ingest.progress import counted
+from isophone.base.progress import counted
 from isophone.warehouse.tables import Row
 
 FEWEST_SECONDS = 20

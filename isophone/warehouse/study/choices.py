@@ -8,10 +8,11 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 from duckdb import DuckDBPyRelation as Relation
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
+from isophone.base.progress import listed
+from isophone.base.text import composed
 from isophone.ingest.languages import resolve_labels
-from isophone.ingest.progress import listed
-from isophone.ingest.tables import column_names, composed
+from isophone.ingest.tables.reading import column_names
 from isophone.warehouse.project import TemporaryModels
 from isophone.warehouse.study.groups import group_members, named_by
 from isophone.warehouse.study.settings import Settings, resolve_settings

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
+from isophone.base.text import composed
 from isophone.ingest.languages import resolve_labels
-from isophone.ingest.tables import composed
 from isophone.warehouse.study.settings import Settings
 from isophone.warehouse.tables import Row
 

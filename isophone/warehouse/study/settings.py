@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from isophone.ingest.errors import IsophoneError
+from isophone.base.errors import IsophoneError
 
 
 class Settings(BaseModel):

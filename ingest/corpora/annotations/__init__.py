@@ -1,0 +1,1 @@
+"""ELAN and Praat files, and the segments of speech that they mark."""

@@ -1,0 +1,1 @@
+"""A reader for each way of laying out a corpus."""

@@ -1,0 +1,1 @@
+"""The forward pass of each kind of encoder."""

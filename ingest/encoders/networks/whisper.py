@@ -1,0 +1,165 @@
+"""Whisper as a language encoder: one decoder step on the clip plus a second of silence."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import WhisperConfig, WhisperModel
+from transformers.audio_utils import mel_filter_bank
+from transformers.models.whisper.tokenization_whisper import LANGUAGES
+
+from isophone.ingest.encoders.catalogue import english_only
+from isophone.ingest.encoders.checkpoint import Checkpoint, fingerprint
+from isophone.ingest.encoders.hardware import Hardware
+from isophone.ingest.encoders.interface import EncoderInfo
+from isophone.ingest.encoders.networks.layers import (
+    FFT,
+    HOP,
+    Packing,
+    mel_levels,
+    self_attention,
+    use_dense,
+    windows,
+)
+from isophone.ingest.encoders.networks.packed import RATE, PackedEncoder
+
+FRAME = 2 * HOP  # samples to one encoder frame
+SILENCE = RATE
+# The first layers keep their attention scores in float32, as later layers magnify their errors.
+FLOAT32_SCORE_LAYERS = 2
+LANGUAGES_BY_VOCABULARY = {51864: 0, 51865: 99, 51866: 100}
+
+
+class Whisper(PackedEncoder):
+    def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
+        super().__init__(hardware)
+        model, head, self.info = _read(checkpoint)
+        config, encoder, decoder = model.config, model.encoder, model.decoder
+        start = decoder.embed_tokens.weight[config.decoder_start_token_id].float()
+        self.start = (start + decoder.embed_positions.weight[0]).to(hardware.device)
+        self.head = head.to(hardware.device, torch.float32)
+        del decoder.embed_tokens
+        use_dense(encoder.layers, hardware)
+        # The convolutions and the decoder stay in float32. They take little time, and rounding them
+        # moves the vector as much as rounding all of the encoder's layers does.
+        for layer in decoder.layers:
+            _prepare_for_one_token(layer)
+        use_dense(model, hardware.in_float32())
+        model.to(hardware.device, torch.float32)
+        self.encoder, self.decoder = encoder, decoder
+        bank = mel_filter_bank(FFT // 2 + 1, config.num_mel_bins, 0, 8000, RATE, "slaney", "slaney")
+        self.bank = torch.tensor(bank, dtype=torch.float32).to(hardware.device)
+        self.window = torch.hann_window(FFT).to(hardware.device)
+
+    def forward(self, waves: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        frames, packing = self._frames(waves)
+        for depth, layer in enumerate(self.until_closed(self.encoder.layers)):
+            normed = layer.self_attn_layer_norm(frames)
+            frames += self_attention(
+                layer.self_attn, normed, packing, depth >= FLOAT32_SCORE_LAYERS
+            )
+            frames += _feed_forward(layer, frames)
+        encoded = packing.pad(self.encoder.layer_norm(frames))
+
+        state = self.start.repeat(len(waves), 1)
+        for layer in self.decoder.layers:
+            # The start token has only itself to attend to.
+            own = layer.self_attn.v_proj(layer.self_attn_layer_norm(state))
+            state += layer.self_attn.out_proj(own)
+            query = layer.encoder_attn_layer_norm(state)
+            state += _cross_attention(layer.encoder_attn, query, encoded, packing.mask)
+            state += _feed_forward(layer, state)
+        state = self.decoder.layer_norm(state)
+
+        spoken = (math.ceil(len(wave) / FRAME) for wave in waves)
+        pooled = torch.stack([clip[:n].mean(0) for clip, n in zip(encoded, spoken, strict=True)])
+        return state, pooled, state @ self.head.T
+
+    def _frames(self, waves: Sequence[Tensor]) -> tuple[Tensor, Packing]:
+        positions = self.encoder.embed_positions.weight
+        lengths = [min(math.ceil((len(w) + SILENCE) / FRAME), len(positions)) for w in waves]
+        packing = Packing(lengths, self.hardware.device)
+        clips = self._features(waves, lengths)
+        for stride, convolve in enumerate((self.encoder.conv1, self.encoder.conv2), start=1):
+            steps = [windows(functional.pad(clip, (0, 0, 1, 1)), 3, stride) for clip in clips]
+            frames = convolve(torch.cat(steps), then="gelu")
+            clips = frames.split([len(clip) for clip in steps])
+        return frames + torch.cat([positions[:n] for n in lengths]), packing
+
+    def _features(self, waves: Sequence[Tensor], lengths: list[int]) -> Sequence[Tensor]:
+        waves = [
+            functional.pad(wave, (0, frames * FRAME - len(wave)))
+            for wave, frames in zip(waves, lengths, strict=True)
+        ]
+        clips = (clip[:-1] for clip in mel_levels(waves, "reflect", self.window, self.bank))
+        return [(clip.maximum(clip.max() - 8) + 4) / 4 for clip in clips]
+
+
+def _feed_forward(layer: nn.Module, rows: Tensor) -> Tensor:
+    return layer.fc2(layer.fc1(layer.final_layer_norm(rows), then="gelu"))
+
+
+def _cross_attention(layer: nn.Module, state: Tensor, encoded: Tensor, mask: Tensor) -> Tensor:
+    """Attention from a single token, which projects that token rather than every frame.
+
+    q.(Kx) = (K'q).x for the scores, and the weighted mean of Vx is V times the weighted mean of x.
+    """
+    query = layer.q_proj(state).unflatten(1, (layer.num_heads, -1)) * layer.head_dim**-0.5
+    query = torch.einsum("chd,hdw->chw", query, layer.keys)
+    weights = (query @ encoded.mT).masked_fill(~mask[:, None], -math.inf).softmax(2)
+    mixed = torch.einsum("chw,hdw->chd", weights @ encoded, layer.values)
+    return layer.out_proj(mixed.flatten(1) + layer.value_bias)
+
+
+def _prepare_for_one_token(layer: nn.Module) -> None:
+    cross = layer.encoder_attn
+    cross.register_buffer("keys", cross.k_proj.weight.unflatten(0, (cross.num_heads, -1)))
+    cross.register_buffer("values", cross.v_proj.weight.unflatten(0, (cross.num_heads, -1)))
+    cross.value_bias = cross.v_proj.bias
+    del cross.k_proj, cross.v_proj, layer.self_attn.q_proj, layer.self_attn.k_proj
+
+
+def _read(checkpoint: Checkpoint) -> tuple[WhisperModel, Tensor, EncoderInfo]:
+    """The model, the output rows of its language tokens, and its description."""
+    with checkpoint.reading("config.json"), torch.device("meta"):
+        model = WhisperModel(WhisperConfig.from_dict(checkpoint.json("config.json")))
+    config = model.config
+    if config.activation_function != "gelu":
+        raise checkpoint.refusal(f"its activation is {config.activation_function}, not gelu")
+    tokens = _language_tokens(checkpoint, config)
+    tensors = {k.removeprefix("model."): v for k, v in checkpoint.transformers_tensors().items()}
+    # Most checkpoints tie the output layer to the token table, and leave it out.
+    output = tensors.pop("proj_out.weight", None)
+    checkpoint.load_into(model, tensors)
+    table = model.decoder.embed_tokens.weight
+    if output is None and config.tie_word_embeddings:
+        output = table
+    if output is None or output.shape != table.shape:
+        raise checkpoint.refusal("tensor proj_out.weight is missing or has the wrong shape")
+    head = output[list(tokens.values())]
+    definition = {
+        "model": "whisper",
+        "silence_samples": SILENCE,
+        "heads": [config.encoder_attention_heads, config.decoder_attention_heads],
+        "start_token": config.decoder_start_token_id,
+        "labels": list(tokens),
+    }
+    digest = fingerprint(definition, tensors | {"language_head": head})
+    info = checkpoint.describe(digest, list(tokens), config.d_model, ("decoder", "encoder"))
+    return model, head, info
+
+
+def _language_tokens(checkpoint: Checkpoint, config: WhisperConfig) -> dict[str, int]:
+    """Token ids by language code, in the order of the ids."""
+    count = LANGUAGES_BY_VOCABULARY.get(config.vocab_size)
+    if count == 0:
+        raise english_only(checkpoint.source.name)
+    if ids := checkpoint.json("generation_config.json").get("lang_to_id"):
+        return {token.strip("<|>"): ids[token] for token in sorted(ids, key=ids.get)}
+    if count is None:
+        raise checkpoint.refusal("it has no generation_config.json that lists its languages")
+    # Saving a bare WhisperModel drops that file. The tokens follow the start token.
+    first = config.decoder_start_token_id + 1
+    return dict(zip(LANGUAGES, range(first, first + count), strict=False))

@@ -1,0 +1,1 @@
+"""Users' tables and text files, as people and spreadsheets save them."""

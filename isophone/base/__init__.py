@@ -1,0 +1,1 @@
+"""General helpers. This is the only part of isophone that ingest and analytics import."""

@@ -1,0 +1,243 @@
+"""A Matplotlib figure laid out in points, which remembers where it drew each language.
+
+The page lays those marks over the figure's SVG for hovering and selection, so the page and the
+files come from one drawing. The origin is the top left corner, and y grows upwards.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D, Bbox
+from more_itertools import map_reduce
+from numpy.typing import ArrayLike
+
+from isophone.analytics.arrays import Floats
+from isophone.report.drawing.labels import nearest_on, place_labels
+from isophone.report.drawing.roster import Roster, Symbol, shortened
+
+INK, GREY, PALE = "#1d232b", "#59636e", "#b4bcc6"
+BLUE, RED = "#004488", "#bb5566"
+WIDTH = 470.0  # with its axis titles, a journal's full page width
+LABEL_SIZE = 7.0
+SPEECH_DISTANCE = "Speech distance (LDA cosine)"
+
+# `area` is only hovered and `frame` only shown; the others are both.
+MarkKind = Literal["dot", "line", "label", "area", "frame"]
+
+
+@dataclass(frozen=True)
+class Mark:
+    kind: MarkKind
+    languages: Sequence[str]
+    points: Floats
+    tip: str  # for a pair, the page adds its names and distances
+
+
+class Chart:
+    def __init__(self, roster: Roster) -> None:
+        self.roster = roster
+        # At 72 dots an inch a pixel is a point. Saving crops or extends to what was drawn.
+        self.figure = Figure(figsize=(1, 1), dpi=72)
+        self.marks: list[Mark] = []
+        self.origin = np.zeros(2)
+        self._renderer = FigureCanvasAgg(self.figure).get_renderer()
+        self._in_points = Affine2D().scale(1 / 72) + self.figure.transFigure
+        self._boxes: dict[Artist, Bbox | None] = {}
+        self._families: set[str] = set()
+        self._footnotes: list[str] = []
+
+    def panel(self, width: float, height: float, left: float = 0, down: float = 0) -> Axes:
+        x, y = self.origin + np.array([left, -down - height])
+        return self.figure.add_axes((x / 72, y / 72, width / 72, height / 72))
+
+    def locate(self, axes: Axes, values: ArrayLike) -> Floats:
+        """Where data values lie on the chart. Call it once the axes' limits are final."""
+        axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
+        return axes.transData.transform(np.asarray(values, float))
+
+    def extent(self) -> Bbox:
+        """The box round all that is drawn. Measuring is slow, so each part is measured once."""
+        for artist in (*self.figure.axes, *self.figure.texts, *self.figure.legends):
+            if artist not in self._boxes:
+                self._boxes[artist] = artist.get_tightbbox(self._renderer)
+        return Bbox.union([box for box in self._boxes.values() if box and box.width > 0])
+
+    def text(self, x: float, y: float, words: str, **style: Any) -> Text:
+        return self.figure.text(x, y, words, transform=self._in_points, **style)
+
+    def text_width(self, words: str, size: float = LABEL_SIZE) -> float:
+        font = FontProperties(size=size)
+        return self._renderer.get_text_width_height_descent(words, font, False)[0]
+
+    def lines(self, paths: Sequence[ArrayLike], **style: Any) -> None:
+        self.figure.add_artist(LineCollection(paths, transform=self._in_points, **style))
+
+    def mark(
+        self, kind: MarkKind, languages: Sequence[str], points: ArrayLike, tip: str = ""
+    ) -> None:
+        self.marks.append(Mark(kind, languages, np.reshape(points, (-1, 2)), tip))
+
+    def symbols(self, keys: Sequence[str], points: Floats, size: float = 5.0) -> None:
+        """Each language's family symbol."""
+        families = map_reduce(range(len(keys)), lambda index: self.roster[keys[index]].family)
+        for family, members in families.items():
+            line = symbol_line(self.roster.symbols[family], points[members], size)
+            line.set(transform=self._in_points, zorder=4)
+            self.figure.add_artist(line)
+        self._families.update(families)
+
+    def tags(
+        self,
+        keys: Sequence[str],
+        points: Floats,
+        degrees: ArrayLike,
+        labels: Sequence[str] | None = None,
+    ) -> None:
+        """A symbol at each point, and the language's name running on from it in a direction."""
+        self.symbols(keys, points, size=4.6)
+        labels = labels or [self.roster[key].label for key in keys]
+        angles = np.broadcast_to(degrees, len(keys)) % 360
+        for key, point, angle, label in zip(keys, points, angles, labels, strict=True):
+            way = np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+            start = point + 5.5 * way
+            is_flipped = 90 < angle <= 270
+            self.text(
+                start[0],
+                start[1],
+                label,
+                size=LABEL_SIZE,
+                rotation=angle - 180 * is_flipped,
+                rotation_mode="anchor",
+                ha="right" if is_flipped else "left",
+                va="center_baseline",
+            )
+            end = start + self.text_width(label) * way
+            self.mark("label", [key], [point, end], str(self.roster[key]))
+
+    def starred(self, keys: Sequence[str]) -> list[str]:
+        """Labels that mark the languages new to the encoder, with a footnote if there are any."""
+        if any(self.roster[key].is_trained is False for key in keys):
+            self.footnote("* The encoder was not trained on this language.")
+        return [self.roster[key].starred for key in keys]
+
+    def callouts(
+        self,
+        axes: Axes,
+        labels: Sequence[str],
+        owners: Sequence[Sequence[str]],
+        anchors: Floats,
+        obstacles: Floats,
+        lines: Sequence[Floats] = (),
+        **style: Any,
+    ) -> None:
+        """Labels as near their anchors as there is room, with a line to those further off."""
+        sizes = np.array([(self.text_width(label) + 2, LABEL_SIZE + 1.5) for label in labels])
+        boxes = place_labels(
+            anchors, sizes, obstacles, np.array(axes.bbox.padded(-1).extents), lines
+        )
+        leaders = []
+        for label, languages, anchor, box in zip(labels, owners, anchors, boxes, strict=True):
+            if np.isnan(box).any():
+                self.footnote("Some labels are left out for lack of room.")
+                continue
+            # Aligned towards the anchor, so that a narrower font opens no gap there.
+            side = int(anchor[0] > box[0]) + int(anchor[0] >= box[2])
+            x, y = np.linspace(box[0] + 1, box[2] - 1, 3), box[1::2].mean()
+            align = {"ha": ("left", "center", "right")[side], "va": "center_baseline"}
+            self.text(x[side], y, label, size=LABEL_SIZE, zorder=5, **align, **style)
+            self.mark("label", languages, [(x[0], y), (x[2], y)])
+            if np.linalg.norm(nearest_on(box, anchor) - anchor) > 7:
+                leaders.append([anchor, nearest_on(box, anchor)])
+        self.lines(leaders, color=INK, linewidth=0.4, zorder=3)
+
+    def colour_bar(self, colours: ScalarMappable, beside: Axes, title: str) -> None:
+        box = beside.bbox
+        height = min(box.height, 170)
+        bar = self.figure.add_axes(
+            ((box.x1 + 10) / 72, (box.y1 - height) / 72, 8 / 72, height / 72)
+        )
+        self.figure.colorbar(colours, cax=bar, label=title).outline.set_linewidth(0.4)
+
+    def legend(self, entries: Sequence[tuple[Artist, str]], title: str | None = None) -> None:
+        """Under all that is drawn so far, in as many columns as fit."""
+        box = self.extent()
+        column = max(self.text_width(label) for _, label in entries) + 25
+        self.figure.legend(
+            [handle for handle, _ in entries],
+            [label for _, label in entries],
+            title=title,
+            alignment="left",
+            ncols=max(int(box.width // column), 1),
+            handlelength=1.8 if any(_is_line(handle) for handle, _ in entries) else 1,
+            loc="upper left",
+            bbox_to_anchor=(box.x0, box.y0 - 9),
+            bbox_transform=self._in_points,
+        )
+
+    def footnote(self, note: str) -> None:
+        if note not in self._footnotes:
+            self._footnotes.append(note)
+
+    def finish(self, stamp: str) -> None:
+        """Add the key to the families drawn, the footnotes, and what the numbers come from."""
+        if self._families:
+            entries = [
+                (symbol_line(self.roster.symbols[family]), shortened(family))
+                for family in sorted(self._families)
+            ]
+            self.legend(entries, "Family, or branch of Indo-European")
+        box = self.extent()
+        for line, note in enumerate([*self._footnotes, stamp]):
+            self.text(box.x0, box.y0 - 14 - 9 * line, note, size=6.5, color=GREY)
+
+
+def plate(alpha: float = 0.75) -> dict[str, Any]:
+    """A white backing, for text that lies over lines."""
+    return {"facecolor": "white", "alpha": alpha, "linewidth": 0, "pad": 0}
+
+
+def symbol_line(symbol: Symbol, points: ArrayLike = (), size: float = 5.0) -> Line2D:
+    return Line2D(
+        *np.reshape(points, (-1, 2)).T,
+        linestyle="none",
+        marker=symbol.shape,
+        markersize=size * {"s": 0.9, "D": 0.82, "o": 1, "*": 1.7}.get(symbol.shape, 1.1),
+        markerfacecolor=symbol.colour,
+        markeredgecolor=INK,
+        markeredgewidth=0.3,
+    )
+
+
+def key_line(**style: Any) -> Line2D:
+    """A sample of a line, for a legend."""
+    return Line2D([], [], **style)
+
+
+def row_panel(
+    chart: Chart,
+    keys: Sequence[str],
+    width: float,
+    pitch: float,
+    labels: Sequence[str] | None = None,
+) -> Axes:
+    """A panel with a named row for each language, the first at the top and at y = 0."""
+    axes = chart.panel(width, pitch * len(keys))
+    axes.set(ylim=(len(keys) - 0.5, -0.5), yticks=[])
+    heights = axes.bbox.y1 - pitch * (np.arange(len(keys)) + 0.5)
+    chart.tags(keys, np.column_stack([np.full(len(keys), axes.bbox.x0 - 6), heights]), 180, labels)
+    return axes
+
+
+def _is_line(handle: Artist) -> bool:
+    return isinstance(handle, Line2D) and handle.get_linestyle() != "None"

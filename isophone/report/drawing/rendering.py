@@ -1,0 +1,125 @@
+"""From a drawing function to a picture: for a file, or with its marks for the page."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import matplotlib.style
+from matplotlib.font_manager import findfont, fontManager, get_font
+from matplotlib.transforms import Affine2D, Bbox
+
+from isophone.base.progress import listed, notify
+from isophone.report.drawing.chart import Chart
+from isophone.report.drawing.formats import format_of
+from isophone.report.drawing.roster import Roster
+
+DATA = Path(__file__).parents[1] / "data"
+FONT = "DejaVu Sans"  # it comes with Matplotlib, and has IPA, Greek and Cyrillic
+PRINT_DPI, SCREEN_DPI = 300, 200
+MOST_PIXELS = 60e6
+# With no date in them, the same results make the same bytes.
+METADATA: dict[str, dict[str, Any]] = {
+    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+    "pdf": {"CreationDate": None},
+    "png": {},
+}
+
+Draw = Callable[[Chart], None]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    draw: Draw
+    stamp: str  # the encoder and space that its numbers come from
+
+
+@dataclass(frozen=True)
+class InlinePicture:
+    svg: str
+    width: float
+    marks: list[list[Any]]  # kind, languages, tip, then x and y of each point
+
+
+@contextmanager
+def figure_style(names: Iterable[str], image_format: str = "svg") -> Iterator[None]:
+    """Our style in place of the user's own, with installed fonts for the scripts of `names`."""
+    fonts, undrawable = _fonts_for(frozenset("".join(names)))
+    if undrawable and image_format != "svg":
+        notify(
+            f"No installed font has {listed(sorted(undrawable))}, so boxes stand in for them. "
+            "Write SVG, which leaves fonts to the viewer."
+        )
+    style: list[Any] = [
+        "default",
+        DATA / "figures.mplstyle",
+        {"font.family": [*fonts, "sans-serif"]},
+    ]
+    with matplotlib.style.context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def charted(drawing: Drawing, roster: Roster) -> Chart:
+    chart = Chart(roster)
+    drawing.draw(chart)
+    chart.finish(drawing.stamp)
+    return chart
+
+
+def save(chart: Chart, file: Path) -> None:
+    box = chart.extent().padded(6)
+    dpi = min(PRINT_DPI, 72 * (MOST_PIXELS / (box.width * box.height)) ** 0.5)
+    _write(chart, file, format_of(file), box, dpi, file.stem)
+
+
+def inline(chart: Chart, name: str) -> InlinePicture:
+    box, file = chart.extent().padded(6), io.BytesIO()
+    _write(chart, file, "svg", box, SCREEN_DPI, name)
+    svg = file.getvalue().decode()
+    # Every figure numbers its groups from 1, and ids must be unique in a page.
+    svg = re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :])
+    marks = [
+        [mark.kind, mark.languages, mark.tip, *points.round(1).ravel().tolist()]
+        for mark in chart.marks
+        for points in [(mark.points - (box.x0, box.y1)) * (1, -1)]
+    ]
+    return InlinePicture(re.sub(r"\n\s*", " ", svg), box.width, marks)
+
+
+def _write(
+    chart: Chart, file: Path | io.BytesIO, image_format: str, box: Bbox, dpi: float, salt: str
+) -> None:
+    with mpl.rc_context({"svg.hashsalt": salt}):
+        chart.figure.savefig(
+            file,
+            format=image_format,
+            dpi=dpi,
+            bbox_inches=box.transformed(Affine2D().scale(1 / 72)),
+            metadata=METADATA[image_format],
+        )
+
+
+@cache
+def _fonts_for(letters: frozenset[str]) -> tuple[list[str], set[str]]:
+    """Font families that between them have these letters, and the letters that none has."""
+    fonts = [FONT]
+    missing = {letter for letter in letters if letter.isprintable()} - _letters_of(findfont(FONT))
+    for font in sorted(fontManager.ttflist, key=lambda font: ("Sans" not in font.name, font.name)):
+        if not missing:
+            break
+        is_plain = font.style == "normal" and font.weight == 400 and "Last Resort" not in font.name
+        if is_plain and Path(font.fname).exists() and missing & (own := _letters_of(font.fname)):
+            fonts.append(font.name)
+            missing -= own
+    return fonts, missing
+
+
+def _letters_of(font_file: str) -> set[str]:
+    return set(map(chr, get_font(font_file).get_charmap()))

@@ -1,0 +1,1 @@
+"""The report's views. Each is a query and one drawing of its rows."""

@@ -1,0 +1,145 @@
+"""The discriminant space: where the languages lie in it, and how much gender is left in it."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+from more_itertools import map_reduce
+
+from isophone.report.drawing.chart import BLUE, GREY, WIDTH, Chart
+from isophone.report.study import Study, Topic, View
+from isophone.report.wording import filled, lines_of, p_is
+from isophone.warehouse.tables import Row
+
+COORDINATES = """
+    select language, ld1, ld2
+    from language_coordinates
+    where encoder = $encoder and ld2 is not null
+    order by language
+"""
+COMPONENTS = """
+    select method, component, variance_share, speaker_p, speaker_ks, ks_statistic
+    from components
+    where encoder = $encoder
+    order by method desc, component
+"""
+HISTOGRAMS = """
+    with scores as (
+        unpivot (from clip_coordinates where encoder = $encoder)
+        on pc1, pc2, pc3, pc4, pc5, ld1, ld2, ld3, ld4, ld5 into name axis value score
+    ),
+    bins as (
+        select axis, (max(score) - min(score)) / 24 as width
+        from scores group by axis having width > 0
+    )
+    select axis, coalesce(gender, 'unknown') as gender, width,
+        floor(score / width)::integer as bin, count(*) as n_clips
+    from scores
+    inner join bins using (axis)
+    group by all
+    order by all
+"""
+GENDER_COLOURS = {"female": "#dd7700", "male": BLUE, "unknown": GREY}
+PREFIXES = {"pca": "pc", "lda": "ld"}
+
+
+def scatter(study: Study) -> View:
+    topic = Topic(
+        "lda-scatter",
+        "The first two discriminants",
+        "Each language's centroid on the two axes that separate the languages best. Speech "
+        "distance uses every axis, so two languages that are close here may still be far apart.",
+    )
+    absence = "It takes a space with two axes, and so three languages."
+    return study.figure(topic, _draw_scatter, COORDINATES, COMPONENTS, absence=absence)
+
+
+def histograms(study: Study) -> View:
+    tests = (
+        "p is from a Kolmogorov–Smirnov test between female and male speakers, and D is that "
+        "test's distance between their clips: the smaller, the less gender affects the axis."
+    )
+    if all(row["ks_statistic"] is None for row in study.rows(COMPONENTS)):
+        tests = "There are no tests by gender, which take clips marked female and male."
+    topic = Topic(
+        "components-by-gender",
+        "Components by gender",
+        "Clips on the first principal components of their vectors (PC), with their shares of all "
+        "variance, and on the first discriminants (LD), with their shares of the variance between "
+        f"languages. {tests}",
+    )
+    return study.figure(topic, _draw_histograms, COMPONENTS, HISTOGRAMS)
+
+
+def _draw_scatter(chart: Chart, rows: list[Row], components: list[Row]) -> None:
+    keys = [row["language"] for row in rows]
+    values = np.array([(row["ld1"], row["ld2"]) for row in rows])
+    scale = np.clip(len(rows) / 54, 0.5, 3) ** 0.5
+    axes = chart.panel(WIDTH * scale, 390 * scale)
+    axes.update_datalim(values)
+    axes.margins(0.13, 0.08)
+    axes.autoscale_view()
+    titles = {1: "Discriminant 1", 2: "Discriminant 2"}
+    for row in components:
+        if row["method"] == "lda" and row["component"] in titles:
+            titles[row["component"]] += (
+                f" ({row['variance_share']:.0%} of between-language variance)"
+            )
+    axes.set(xlabel=titles[1], ylabel=titles[2])
+    points = chart.locate(axes, values)
+    chart.symbols(keys, points, size=5.5)
+    labels = [chart.roster[key].label for key in keys]
+    chart.callouts(axes, labels, [[key] for key in keys], points, points)
+    for key, point, row in zip(keys, points, rows, strict=True):
+        position = filled("LD1 {ld1:.2f}, LD2 {ld2:.2f}", row)
+        chart.mark("dot", [key], point, f"{chart.roster[key]}\n{position}")
+
+
+def _draw_histograms(chart: Chart, components: list[Row], bins: list[Row]) -> None:
+    genders = {row["gender"] for row in bins}
+    shown = sorted(genders - {"unknown"}) or ["unknown"]
+    by_axis = map_reduce(bins, lambda row: (row["axis"], row["gender"]))
+    for row in components:
+        axis = f"{PREFIXES[row['method']]}{row['component']}"
+        axes = chart.panel(84, 70, 96 * (row["component"] - 1), 128 * (row["method"] == "lda"))
+        for gender in shown:
+            _histogram(axes, by_axis.get((axis, gender), []), gender)
+        test = filled("D = {ks_statistic:.2f}", row)
+        if row["speaker_p"] is not None:
+            test = f"{p_is(row['speaker_p'])}, {test}"
+        axes.set_title(test, size=7, weight="normal")
+        axes.set(xlabel=f"{axis.upper()} ({row['variance_share']:.0%})", yticks=[])
+        axes.set_ylabel("Density" if row["component"] == 1 else "")
+        axes.xaxis.set_major_locator(MaxNLocator(3))
+        tip = lines_of(
+            row,
+            axis.upper() + ": {variance_share:.1%} of the variance",
+            "speakers: p {speaker_p:p}, D {speaker_ks:.2f}",
+            "clips: D {ks_statistic:.2f}",
+        )
+        chart.mark("area", [], axes.bbox.get_points(), tip)
+    first = {gender: by_axis.get(("pc1", gender), []) for gender in shown}
+    chart.legend(
+        [
+            (Patch(**_look(gender)), f"{gender} ({sum(row['n_clips'] for row in rows):,} clips)")
+            for gender, rows in first.items()
+        ],
+        "Gender",
+    )
+
+
+def _histogram(axes: Axes, bins: list[Row], gender: str) -> None:
+    if not bins:
+        return
+    width, lowest = bins[0]["width"], bins[0]["bin"]
+    counts = np.bincount([row["bin"] - lowest for row in bins], [row["n_clips"] for row in bins])
+    edges = (lowest + np.arange(len(counts) + 1)) * width
+    axes.stairs(counts / counts.sum() / width, edges, **_look(gender))
+
+
+def _look(gender: str) -> dict[str, Any]:
+    """One is filled and the other an outline, so that they differ in grey as well."""
+    colour = GENDER_COLOURS[gender]
+    return {"fill": gender != "male", "facecolor": f"{colour}66", "edgecolor": colour, "lw": 0.8}

@@ -1,0 +1,182 @@
+"""The closest pairs on a map, with its most crowded part enlarged."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import PathPatch, Rectangle
+from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
+
+from isophone.analytics.arrays import Floats
+from isophone.report.drawing.chart import GREY, INK, Chart, key_line, plate
+from isophone.report.drawing.coastlines import land
+from isophone.report.study import Study, Topic, View
+from isophone.warehouse.tables import Row
+
+PLACES = """
+    select language, longitude, latitude
+    from language_samples as s
+    inner join languages using (language)
+    where encoder = $encoder and s.is_analysed and longitude is not null and latitude is not null
+    order by language
+"""
+LINKS = """
+    select language_a, language_b, lda_cosine, same_subfamily
+    from closest_pairs
+    where encoder = $encoder
+    order by rank desc
+"""
+WIDTH, TALLEST = 520, 400
+WINDOW = (0.33, 0.19)  # the most that is enlarged, as shares of the map's width
+CROWDED = 14  # the fewest languages worth enlarging
+DASHES = (0, (2.5, 1.5))
+
+
+def world_map(study: Study) -> View:
+    topic = Topic(
+        "world-map",
+        "The closest pairs on the map",
+        "Lines join the 5% of pairs that sound most alike; the thicker, the closer. Each language "
+        "is one point, however widely it is spoken. Coastlines are from Natural Earth.",
+    )
+    absence = "No language with distances has coordinates. `isophone ingest overrides` adds them."
+    return study.figure(topic, _draw, PLACES, LINKS, absence=absence)
+
+
+def _draw(chart: Chart, rows: list[Row], links: list[Row]) -> None:
+    points = np.array([(row["longitude"], row["latitude"]) for row in rows])
+    points[:, 0] = _unbroken(points[:, 0])
+    places = dict(zip((row["language"] for row in rows), points, strict=True))
+    drawn = [link for link in links if {link["language_a"], link["language_b"]} <= set(places)]
+    whole = _around(points, 0.11)
+    window = _crowded_window(points, whole)
+    axes = _panel(chart, whole, 0, places, drawn, window)
+    if window:
+        axes.add_patch(Rectangle(tuple(window.p0), *window.size, fill=False, color=INK, lw=0.6))
+        axes.set_title("(a) All languages")
+        detail = _panel(chart, window, axes.bbox.height + 40, places, drawn, None)
+        detail.set_title("(b) The boxed area")
+    if len(drawn) < len(links):
+        chart.footnote(f"Close pairs not drawn for lack of coordinates: {len(links) - len(drawn)}.")
+    if drawn:
+        chart.legend(
+            [
+                (key_line(color=GREY), "Within a family or branch, in its colour"),
+                (key_line(color=GREY, linestyle=DASHES), "Any other pair"),
+            ]
+        )
+
+
+def _panel(
+    chart: Chart,
+    area: Bbox,
+    down: float,
+    places: dict[str, Floats],
+    links: list[Row],
+    unlabelled: Bbox | None,
+) -> Axes:
+    axes = _base_map(chart, area, down)
+    lines = _draw_links(chart, axes, places, links)
+    keys = [key for key, place in places.items() if area.contains(*place)]
+    points = chart.locate(axes, [places[key] for key in keys])
+    chart.symbols(keys, points, size=4.5 if unlabelled else 5.5)
+    for key, point in zip(keys, points, strict=True):
+        chart.mark("dot", [key], point, str(chart.roster[key]))
+    named = [
+        i for i, key in enumerate(keys) if not (unlabelled and unlabelled.contains(*places[key]))
+    ]
+    chart.callouts(
+        axes,
+        [chart.roster[keys[index]].label for index in named],
+        [[keys[index]] for index in named],
+        points[named],
+        points,
+        lines,
+        bbox=plate(),
+    )
+    return axes
+
+
+def _base_map(chart: Chart, area: Bbox, down: float) -> Axes:
+    """An equirectangular map that is true to scale at its middle latitude."""
+    shape = area.height / area.width / max(np.cos(np.radians(area.intervaly.mean())), 0.3)
+    width = min(WIDTH, TALLEST / shape)
+    axes = chart.panel(width, width * shape, (WIDTH - width) / 2, down)
+    axes.set(xlim=area.intervalx, ylim=area.intervaly, facecolor="#edf3f8")
+    rings = [
+        ring + np.array([turn, 0])
+        for turn in (-360, 0, 360)
+        for polygon in land()
+        for ring in polygon
+    ]
+    visible = [ring for ring in rings if area.overlaps(Bbox.from_extents(*_bounds(ring)))]
+    coast = Path.make_compound_path(*(Path(ring, closed=True) for ring in visible))
+    axes.add_artist(PathPatch(coast, facecolor="white", edgecolor="#aab4bf", linewidth=0.4))
+    axes.spines[:].set_visible(True)
+    for axis, sides in ((axes.xaxis, "WE"), (axes.yaxis, "SN")):
+        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 3, 5, 10], integer=True))
+        axis.set_major_formatter(partial(_degrees, sides))
+    return axes
+
+
+def _draw_links(
+    chart: Chart, axes: Axes, places: dict[str, Floats], links: list[Row]
+) -> list[Floats]:
+    pairs = [[link["language_a"], link["language_b"]] for link in links]
+    paths = [np.array([places[a], places[b]]) for a, b in pairs]
+    is_within = [link["same_subfamily"] for link in links]
+    distances = np.array([link["lda_cosine"] for link in links])
+    colours = [chart.roster.symbol(a).colour for a, _ in pairs]
+    lines = LineCollection(
+        paths,
+        colors=np.where(np.array(is_within, bool), colours, GREY).tolist(),
+        linestyles=["solid" if within else DASHES for within in is_within] or "solid",
+        linewidths=np.interp(distances, np.sort(distances)[[0, -1]], [2.2, 0.4]) if links else 0,
+    )
+    axes.add_collection(lines, autolim=False)
+    segments = [chart.locate(axes, path) for path in paths]
+    for pair, ends in zip(pairs, segments, strict=True):
+        if all(axes.bbox.contains(*end) for end in ends):
+            chart.mark("line", pair, ends)
+    return segments
+
+
+def _unbroken(longitudes: Floats) -> Floats:
+    """Longitudes with the map's edge in the widest gap between them, which may be the Atlantic."""
+    ordered = np.sort(longitudes)
+    west = ordered[np.diff(ordered, prepend=ordered[-1] - 360).argmax()]
+    return np.where(longitudes < west, longitudes + 360, longitudes)
+
+
+def _around(points: Floats, margin: float) -> Bbox:
+    room = np.maximum(np.ptp(points, axis=0).max() * margin * np.array([1, 0.55]), (5, 3))
+    spans = np.ptp(points, axis=0) + 2 * room
+    room[0] += max(1.5 * spans[1] - spans[0], 0) / 2  # a narrow strip is hard to recognise
+    west, south, east, north = _bounds(points) + np.concatenate([-room, room])
+    return Bbox.from_extents(west, max(south, -90), east, min(north, 90))
+
+
+def _crowded_window(points: Floats, whole: Bbox) -> Bbox | None:
+    """The window that holds most of the languages that have little room for a label."""
+    offsets = (points[None] - points[:, None]) / whole.width
+    crowding = (np.linalg.norm(offsets, axis=2) < 0.06).sum(axis=1) - 1
+    # Each language in turn gives a west edge, and each a south edge.
+    columns, rows = ((offsets >= 0) & (offsets <= WINDOW)).transpose(2, 0, 1)
+    held = (columns * crowding) @ rows.T
+    west, south = np.unravel_index(held.argmax(), held.shape)
+    crowd = points[columns[west] & rows[south] & (crowding > 0)]
+    if len(crowd) < CROWDED or whole.width < 40:
+        return None
+    return _around(crowd, 0.09)
+
+
+def _bounds(points: Floats) -> Floats:
+    return np.concatenate([points.min(axis=0), points.max(axis=0)])
+
+
+def _degrees(sides: str, value: float, _position: int) -> str:
+    value = (value + 180) % 360 - 180
+    return f"{abs(value):g}°{sides[int(value > 0)] if value % 180 else ''}"
