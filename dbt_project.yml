@@ -9,7 +9,7 @@ test-paths: []  # tests/ belongs to pytest; the data tests stand beside their mo
 flags:
   send_anonymous_usage_stats: false
 
-# Settings are vars, such as `--vars '{recipe: paper, seed: 1}'`. docs/settings.md lists them.
+# Settings are vars, such as `--vars '{recipe: paper, seed: 1}'`. See docs/reference/warehouse.md.
 
 on-run-start: "{{ isophone.open_build_log() }}"
 on-run-end: "{{ isophone.log_failures(results) }}"

@@ -1,4 +1,4 @@
-"""Write docs/tables.md from the marts' descriptions and a built warehouse's columns.
+"""Write docs/reference/tables.md from the marts' descriptions and a built warehouse's columns.
 
 python scripts/build_table_reference.py WAREHOUSE
 """
@@ -11,13 +11,18 @@ import yaml
 from isophone.ingest.store.connection import reading
 
 ROOT = Path(__file__).parent.parent
+PAGE = ROOT / "docs" / "reference" / "tables.md"
 OPENING = """\
 # Table reference
 
 <!-- Written by scripts/build_table_reference.py from the YAML files in models/. -->
 
-The marts are in schema `main`. `language` is a key of `languages`, and `encoder` one of `spaces`.
-NULL means unknown or undefined, and `build_notes` says why a table is empty.
+These are the marts, the tables of results that `isophone build` makes in the schema `main`. In all
+of them, the column `language` refers to a row of `languages`, and `encoder` to a row of `spaces`.
+NULL means that a value is unknown or undefined. If a table is empty, `build_notes` says why.
+
+Most questions start from [language_distances](#language_distances), [languages](#languages) or
+[placements](#placements). The [guide to analysis](../guides/analysis.md) has example queries.
 """
 COLUMNS = """
     select table_name, list(column_name order by column_index) from duckdb_columns()
@@ -44,4 +49,4 @@ def reference(db: Path) -> str:
 
 
 if __name__ == "__main__":
-    (ROOT / "docs" / "tables.md").write_text(reference(Path(sys.argv[1])), encoding="utf-8")
+    PAGE.write_text(reference(Path(sys.argv[1])), encoding="utf-8")

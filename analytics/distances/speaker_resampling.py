@@ -2,7 +2,7 @@
 
 The percentile bootstrap fails here. Sampling noise lengthens every centroid, which pulls cosine
 distances towards 1, and each resample adds that noise once more. The steps named below are those
-of "Derivation of the intervals" in docs/relationships.md.
+of "Derivation of the intervals" in docs/methods/distances.md.
 """
 
 from collections.abc import Iterator, Mapping

@@ -2,7 +2,7 @@
 
 A placed set's centroid is its language's centroid plus an error, which comes from its speakers
 and from its clips. Drawing that error gives the distances that other recordings of the language
-could have had. docs/methods.md derives the draws, under Placement.
+could have had. docs/methods/distances.md derives the draws, under Placement.
 """
 
 from dataclasses import dataclass

@@ -21,7 +21,7 @@ from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.interface import Embedded, Floats
 from isophone.ingest.encoders.networks.packed import RATE, PackedEncoder
 
-# Published weights that have been measured on a whole corpus (see docs/benchmarks.md), and so need
+# Published weights that were measured on a whole corpus (docs/methods/benchmarks.md), and so need
 # no trial. That was in bfloat16 on a CPU, and says nothing of a GPU's float16, which can overflow.
 MEASURED_ON_CPU = ("openai/whisper-tiny", "openai/whisper-base", "openai/whisper-small")
 TRIAL_CLIPS, TRIAL_S = 8, 30

@@ -1,6 +1,6 @@
 """What an ingest may add to, relabel in and delete from raw.recordings.
 
-Every way of bringing recordings in ends in `merge`, and docs/warehouse.md gives the same rules to
+Every way of bringing recordings in ends in `merge`. docs/reference/warehouse.md gives its rules to
 users. An ingest adds to what is there. A stored row gives way only to a row about the same
 recording, or to --prune, and it passes on whatever labels the new row does not give.
 """

@@ -18,7 +18,21 @@ from isophone.warehouse.project import model_files
 from isophone.warehouse.study.settings import Settings
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "ingest/languages/data/README.md",
+    *sorted((ROOT / "docs").rglob("*.md")),
+]
+SOURCE_FOLDERS = [
+    "analytics",
+    "benchmarks",
+    "ingest",
+    "isophone",
+    "macros",
+    "models",
+    "scripts",
+    "tests",
+]
 
 
 def blocks(page, kind):
@@ -38,7 +52,7 @@ def run(*arguments):
 
 
 def follow(page):
-    return [run(*arguments) for arguments in commands(ROOT / "docs" / page)]
+    return [run(*arguments) for arguments in commands(ROOT / "docs/guides" / page)]
 
 
 @pytest.fixture(autouse=True)
@@ -89,32 +103,70 @@ def test_every_command_has_valid_options():
         command.make_context(command.name, arguments)
 
 
-def test_every_link_leads_somewhere():
-    for page in PAGES:
-        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-            target = page.parent / file if file else page
-            assert target.exists(), (page.name, file)
-            if anchor:
-                titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
-                assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles]
+def anchors(page):
+    prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
+    titles = re.findall(r"^#+ (.*)", prose.lower(), re.M)
+    return [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_every_link_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_every_path_in_the_docs_exists():
+    path = rf"(?<![\w./-])(?:{'|'.join(SOURCE_FOLDERS)}|docs|\.ci)/[\w./-]*"
+    named = {found for page in PAGES for found in re.findall(path, page.read_text("utf-8"))}
+    assert "ingest/pipeline.py" in named
+    assert [name for name in sorted(named) if not (ROOT / name.rstrip(".")).exists()] == []
+
+
+def test_every_page_that_the_code_points_to_exists():
+    files = [ROOT / "dbt_project.yml"]
+    files += [file for folder in SOURCE_FOLDERS for file in (ROOT / folder).rglob("*")]
+    texts = [file.read_text("utf-8") for file in files if file.suffix in (".py", ".sql", ".yml")]
+    named = set(re.findall(r"\bdocs/[\w/-]+\.md", "\n".join(texts)))
+    assert [name for name in sorted(named) if not (ROOT / name).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    linked = re.findall(r"\]\((docs/[\w/]+\.md)\)", (ROOT / "README.md").read_text("utf-8"))
+    assert {ROOT / name for name in linked} == set((ROOT / "docs").rglob("*.md"))
+
+
+def test_the_dbt_graph_is_up_to_date():
+    script = runpy.run_path(str(ROOT / "scripts/build_dbt_graph.py"))
+    (drawn,) = blocks(ROOT / "docs/architecture.md", "mermaid")
+    assert drawn == script["diagram"](), "run scripts/build_dbt_graph.py"
+
+
+def test_the_dbt_graph_leaves_out_only_arrows_that_a_path_implies():
+    script = runpy.run_path(str(ROOT / "scripts/build_dbt_graph.py"))
+    reads = {"b": {"a"}, "c": {"b"}, "d": {"a", "c", "e"}}
+    expected = {"a": set(), "b": {"a"}, "c": {"b"}, "d": {"c", "e"}, "e": set()}
+    assert script["without_shortcuts"](reads) == expected
 
 
 def test_the_references_are_complete(demo):
     script = runpy.run_path(str(ROOT / "scripts/build_table_reference.py"))
-    tables = (ROOT / "docs/tables.md").read_text("utf-8")
+    tables = (ROOT / "docs/reference/tables.md").read_text("utf-8")
     assert tables == script["reference"](demo[0]), "run scripts/build_table_reference.py"
     marts = {name for name in model_files() if not name.startswith(("stg_", "int_"))}
     assert set(re.findall(r"^## (\w+)", tables, re.M)) == marts
-    documented = re.findall(r"^\| `(\w+)`", (ROOT / "docs/settings.md").read_text("utf-8"), re.M)
+    settings = (ROOT / "docs/reference/warehouse.md").read_text("utf-8").partition("| Setting |")[2]
+    documented = re.findall(r"^\| `(\w+)`", settings.partition("\n\n")[0], re.M)
     passed_on = re.findall(r"'(\w+)',", (ROOT / "macros/settings.sql").read_text("utf-8"))
     assert set(documented) == set(passed_on) == set(Settings.model_fields)
 
 
 def test_the_guide_to_analysis(demo, capsys):
     shutil.copy(demo[0], "isophone.duckdb")
-    assert follow("guide-analysis.md")[0].startswith("name,family\nAbkhaz")
+    assert follow("analysis.md")[0].startswith("name,family\nAbkhaz")
     assert Path("my-study/dbt_project.yml").exists()
-    for code in blocks(ROOT / "docs/guide-analysis.md", "python"):
+    for code in blocks(ROOT / "docs/guides/analysis.md", "python"):
         exec(code, {})
     assert capsys.readouterr().out.startswith("['ekk'")
 
@@ -131,7 +183,7 @@ def test_the_guide_to_placing():
             "es",
             Path(f"neighbours/robot/{number}.wav"),
         )
-    table, _, csv = follow("guide-placing.md")
+    table, _, csv = follow("placing.md")
     assert "Spanish (spa)" in table
     assert Path("placement.png").stat().st_size > 10_000
     assert csv.splitlines()[1].startswith("my language,1,robot,")
@@ -143,7 +195,7 @@ def test_the_guide_to_a_study(embedder):
     corpus = write_corpus(Path("corpus"), dict.fromkeys(languages, 24))
     lines = [f"{key}/{n}.wav,{key},{n % 6},{key}-{n % 2}" for key in languages for n in range(24)]
     write_manifest(corpus / "manifest.csv", lines, "path,language,speaker,dialect")
-    assert "isophone-report.html" in follow("guide-study.md")[0]
+    assert "isophone-report.html" in follow("study.md")[0]
     assert Path("distances.csv").read_text().splitlines()[0].endswith("ekk-0,ekk-1,fin-0,fin-1")
     assert list(Path("figures").glob("*.pdf"))
     refused = CliRunner().invoke(app, ["demo"])

@@ -1,4 +1,4 @@
-"""Random sequences of commands, checked against a plain model of the rules in docs/warehouse.md.
+"""Random command sequences, checked by a plain model of the rules in docs/reference/warehouse.md.
 
 The sequences are seeded. ISOPHONE_SEQUENCES=100 tries more of them.
 """

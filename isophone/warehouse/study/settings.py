@@ -9,7 +9,7 @@ from isophone.base.errors import IsophoneError
 
 
 class Settings(BaseModel):
-    """The defaults are the default recipe. docs/settings.md explains each."""
+    """The defaults are the default recipe. docs/reference/warehouse.md explains each."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
