@@ -74,7 +74,7 @@ def check(
     name: str, folder: Path, hardware: Any, clips: list[np.ndarray], sizes: list[int]
 ) -> bool:
     from isophone.ingest.encoders.catalogue import locate
-    from isophone.ingest.encoders.checkpoint import load
+    from isophone.ingest.encoders.networks.loading import load
 
     write, stock_class = ENCODERS[name]
     source = locate(str(write(folder)))

@@ -20,11 +20,11 @@ from isophone.analytics.arrays import Codes, Floats, cosine_distances, group_mea
 from isophone.analytics.spaces.lda import Space
 from isophone.ingest.atlas import atlas_named
 from isophone.warehouse.distances.intervals import speaker_sample
+from isophone.warehouse.settings import Settings, resolve_settings
 from isophone.warehouse.spaces.fitting import used_clips
 from isophone.warehouse.spaces.studies import Study
 from isophone.warehouse.study.atlas import atlas_clips
 from isophone.warehouse.study.clips import Clips
-from isophone.warehouse.study.settings import Settings, resolve_settings
 
 ENCODER = "whisper-base"
 CLIPS_IN_LANGUAGE = 50

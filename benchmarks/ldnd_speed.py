@@ -18,7 +18,7 @@ from duckdb import DuckDBPyConnection as Connection
 from rapidfuzz.distance import Levenshtein
 
 from isophone.analytics.languages.ldnd import sounds
-from isophone.ingest.languages import ingest_asjp
+from isophone.ingest.reference_data import ingest_asjp
 from isophone.ingest.store.connection import reading
 from isophone.warehouse.languages.lookups import lexical_distances
 

@@ -13,9 +13,9 @@ from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.sql import scalar
 from isophone.ingest.store.connection import reading
+from isophone.warehouse.settings import Settings
 from isophone.warehouse.spaces.fitting import fit
 from isophone.warehouse.study.clips import Clips, read_clips
-from isophone.warehouse.study.settings import Settings
 
 FLOORS = {"combined r": 0.46, "subfamily": 0.80, "split-half": 0.87}
 SPLITS = 10

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.encoders.interface import EncoderInfo, Floats
+from isophone.ingest.arrays import Floats
+from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.spans import content_id
 
 FOLDER = Path(__file__).parent / "data" / "atlas"

@@ -40,9 +40,21 @@ def audio(
     scheduler: opt.Scheduler = None,
 ) -> None:
     """Embed what is new in a corpus."""
-    options = IngestOptions.among(locals())
     from isophone.ingest.pipeline import ingest_audio
 
+    options = IngestOptions(
+        encoder=encoder,
+        name=name,
+        language=language,
+        split=split,
+        tiers=tiers or (),
+        encoding=encoding,
+        max_clips_per_language=max_clips_per_language,
+        join_words=join_words,
+        device=device,
+        prune=prune,
+        scheduler=scheduler,
+    )
     _finish(db, ingest_audio(db, corpus, options))
 
 
@@ -75,7 +87,7 @@ def atlas(
 @app.command()
 def glottolog(path: opt.Release = None, db: opt.Db = opt.DEFAULT_DB) -> None:
     """Use an official Glottolog release for families and coordinates."""
-    from isophone.ingest.languages import ingest_glottolog
+    from isophone.ingest.reference_data import ingest_glottolog
 
     _finish(db, ingest_glottolog(db, path))
 
@@ -83,7 +95,7 @@ def glottolog(path: opt.Release = None, db: opt.Db = opt.DEFAULT_DB) -> None:
 @app.command()
 def asjp(path: opt.Release = None, db: opt.Db = opt.DEFAULT_DB) -> None:
     """Use an official ASJP release for lexical distances."""
-    from isophone.ingest.languages import ingest_asjp
+    from isophone.ingest.reference_data import ingest_asjp
 
     _finish(db, ingest_asjp(db, path))
 
@@ -95,7 +107,7 @@ def overrides(
     encoding: opt.Encoding = None,
 ) -> None:
     """Set a language's name, glottocode, coordinates or word list yourself."""
-    from isophone.ingest.languages import ingest_overrides
+    from isophone.ingest.reference_data import ingest_overrides
     from isophone.ingest.tables.text_files import with_encoding
 
     _finish(db, with_encoding(encoding).run(ingest_overrides, db, file))

@@ -1,8 +1,7 @@
 """The choices that `ingest audio`, `run` and `place` share."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from isophone.ingest.encoders import DEFAULT_ENCODER
 
@@ -20,9 +19,3 @@ class IngestOptions:
     device: str = "auto"
     scheduler: str | None = None
     encoding: str | None = None  # of tables and transcripts that are not Unicode
-
-    @classmethod
-    def among(cls, arguments: Mapping[str, Any]) -> Self:
-        """The options among a command's arguments. None leaves the default."""
-        names = [field.name for field in fields(cls) if arguments.get(field.name) is not None]
-        return cls(**{name: arguments[name] for name in names})

@@ -6,10 +6,9 @@ from isophone.ingest.corpora import read_corpus
 from isophone.ingest.encoders import encoder_name
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.steps.embedding import embed_clips
-from isophone.ingest.steps.hashing import identify_recordings
 from isophone.ingest.steps.listing import list_recordings
 from isophone.ingest.steps.local_files import LocalFiles
-from isophone.ingest.steps.measuring import measure_recordings
+from isophone.ingest.steps.scanning import identify_recordings, measure_recordings
 from isophone.ingest.steps.summary import IngestSummary, summarise
 from isophone.ingest.store.connection import ensure_warehouse
 from isophone.ingest.store.rules import merge

@@ -5,7 +5,6 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import notify
@@ -16,10 +15,9 @@ from isophone.ingest.encoders import CATALOGUE, DEFAULT_ENCODER, encoder_name
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.languages.notices import label_table, resolve_and_report
 from isophone.ingest.steps.summary import IngestSummary, summarise
-from isophone.ingest.store.connection import mark_changed
 from isophone.ingest.store.rules import merge
 from isophone.ingest.store.sources import Source, own_name
-from isophone.ingest.store.vectors import Embedded, register_encoder
+from isophone.ingest.store.vectors import Embedded, register_encoder, store_precomputed
 from isophone.ingest.store.workspace import Workspace, WorkTable, open_workspace
 
 VECTOR_NAME = "embedding"
@@ -91,35 +89,9 @@ def _store(work: Workspace, vectors: WorkTable, source: Source, info: EncoderInf
     with work.writing(incoming=incoming, vector_rows=vectors) as con:
         encoder = register_encoder(con, info)
         merged = merge(con, source, languages.values())
-        embedded = Embedded(encoder, _store_missing(con, encoder, info))
+        embedded = Embedded(encoder, store_precomputed(con, encoder, info))
     with work.reading(incoming=incoming) as con:
         return summarise(con, merged, embedded, incoming.n_rows)
-
-
-def _store_missing(con: Connection, encoder: str, info: EncoderInfo) -> int:
-    con.execute(
-        """
-        create temp table missing as
-        select min(line) as line from vector_rows
-        anti join (select clip_id from raw.embeddings where encoder = ?) on clip_id = recording_id
-        where problem is null
-        group by recording_id
-        """,
-        [encoder],
-    )
-    fresh = "from vector_rows where line in (select line from missing)"
-    con.execute("set preserve_insertion_order = false")
-    con.execute(
-        f"insert into raw.embeddings select ?, recording_id, ?, vector {fresh}",
-        [encoder, info.vector_names[0]],
-    )
-    if info.labels:
-        con.execute(
-            f"insert into raw.predictions select ?, recording_id, probabilities {fresh}", [encoder]
-        )
-    if n_new := scalar(con, "select count(*) from missing"):
-        mark_changed(con)
-    return n_new
 
 
 def _identified(batch: pa.RecordBatch, file: Path, encoder: str) -> pa.RecordBatch:

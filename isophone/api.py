@@ -54,18 +54,18 @@ class Warehouse:
 
     def ingest_glottolog(self, release: Location | None = None) -> str:
         """A CLDF folder or zip. With none, the pinned release is downloaded."""
-        from isophone.ingest.languages import ingest_glottolog
+        from isophone.ingest.reference_data import ingest_glottolog
 
         return ingest_glottolog(self.path, Path(release) if release else None)
 
     def ingest_asjp(self, release: Location | None = None) -> str:
         """A CLDF folder or zip. With none, the pinned release is downloaded."""
-        from isophone.ingest.languages import ingest_asjp
+        from isophone.ingest.reference_data import ingest_asjp
 
         return ingest_asjp(self.path, Path(release) if release else None)
 
     def ingest_overrides(self, file: Location, encoding: str | None = None) -> str:
-        from isophone.ingest.languages import ingest_overrides
+        from isophone.ingest.reference_data import ingest_overrides
         from isophone.ingest.tables.text_files import with_encoding
 
         return with_encoding(encoding).run(ingest_overrides, self.path, Path(file))

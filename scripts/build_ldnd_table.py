@@ -15,8 +15,9 @@ from tempfile import TemporaryDirectory
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.ingest.languages import ingest_asjp, resolve_labels
+from isophone.ingest.languages import resolve_labels
 from isophone.ingest.languages.shipped import DATA, shipped_rows
+from isophone.ingest.reference_data import ingest_asjp
 from isophone.ingest.store.connection import reading
 from isophone.warehouse.languages.lookups import distances_of, language_facts
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy import signal
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.audio.measuring import sound_extent
 from isophone.ingest.audio.waves import SAMPLE_RATE, normalise_loudness
-from isophone.ingest.encoders.interface import Floats
 
 UTTERANCE_S = 12
 

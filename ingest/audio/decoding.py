@@ -13,12 +13,13 @@ import av
 import numpy as np
 import soxr
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.audio import clock, tracks
 from isophone.ingest.audio.clock import Gap
 from isophone.ingest.audio.opening import Container, opened, stamp
 from isophone.ingest.audio.polarity import Channels, Phaser
 from isophone.ingest.audio.stale_lengths import corrected_length
-from isophone.ingest.encoders.interface import Floats
+from isophone.ingest.problems import MISSING, NO_SUCH_FILE
 
 SAMPLE_RATE = 16_000
 # Codecs need a run-up before their output is right.
@@ -240,9 +241,9 @@ def _reasons() -> Iterator[None]:
     except av.FFmpegError as error:
         raise AudioError("undecodable: not audio in a known format, or damaged") from error
     except FileNotFoundError as error:
-        raise AudioError("missing: there is no such file") from error
+        raise AudioError(NO_SUCH_FILE) from error
     except OSError as error:
-        raise AudioError(f"missing: the file cannot be read ({error.strerror})") from error
+        raise AudioError(f"{MISSING}: the file cannot be read ({error.strerror})") from error
 
 
 def _chosen_track(file: str, container: Container) -> int:

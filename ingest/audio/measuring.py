@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.audio.decoding import AudioError, AudioFile, Block, resampled
 from isophone.ingest.audio.speech_check import other_sound
 from isophone.ingest.audio.tracks import SILENT_PEAK
 from isophone.ingest.audio.utterances import Stretch
 from isophone.ingest.audio.voice import speech_probabilities, speech_regions
 from isophone.ingest.audio.waves import LONGEST_CLIP_S, SHORTEST_CLIP_S
-from isophone.ingest.encoders.interface import Floats
 
 LONGEST_RECORDING_H = 24
 FRAME_S = 0.01

@@ -13,7 +13,7 @@ import numpy as np
 from more_itertools import windowed
 from numpy.typing import NDArray
 
-from isophone.ingest.encoders.interface import Floats
+from isophone.ingest.arrays import Floats
 
 Spectra = NDArray[Any]  # channel x frame x frequency
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from safetensors.numpy import load_file
 
-from isophone.ingest.encoders.interface import Floats
+from isophone.ingest.arrays import Floats
 
 FRAME = 512  # samples; the detector takes no other size
 CONTEXT = 64  # samples of the frame before

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.audio import silero
 from isophone.ingest.audio.decoding import SAMPLE_RATE
-from isophone.ingest.encoders.interface import Floats
 
 # The detector's score is the mean of its best few frames, about a syllable's worth.
 BEST_FRAMES = 4

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.audio.decoding import SAMPLE_RATE
 from isophone.ingest.audio.silero import FRAME
-from isophone.ingest.encoders.interface import Floats
 
 FRAME_S = FRAME / SAMPLE_RATE
 # The detector is recurrent and slow frame by frame, so half-minute rows run side by side.

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.audio.decoding import SAMPLE_RATE, AudioError, AudioFile, resampled
-from isophone.ingest.encoders.interface import Floats
 from isophone.ingest.spans import Clip
 
 __all__ = ["SAMPLE_RATE", "AudioError", "load_clips", "normalise_loudness"]

@@ -52,7 +52,7 @@ class Member(NamedTuple):
             shutil.copyfileobj(source, target)
 
 
-class Allowance:
+class ExpansionLimit:
     """Counts what an archive expands to, and refuses it at the first member past a limit."""
 
     def __init__(self, archive: Path) -> None:
@@ -60,7 +60,7 @@ class Allowance:
         self._bytes = max(FREE_BYTES, MAX_EXPANSION * archive.stat().st_size)
         self._members = MAX_MEMBERS
 
-    def spend(self, size: int) -> None:
+    def count_member(self, size: int) -> None:
         self._bytes -= size
         self._members -= 1
         if size > MAX_MEMBER_BYTES:
@@ -79,7 +79,7 @@ def members(archive: Path) -> Iterator[Member]:
     """The regular files in their stored order. Links, devices and hidden files are passed over."""
     read = _zip_members if archive.suffix.lower() == ".zip" else _tar_members
     with undamaged(archive):
-        for written, open_member in read(archive, Allowance(archive)):
+        for written, open_member in read(archive, ExpansionLimit(archive)):
             name = posixpath.normpath(written.replace("\\", "/"))
             if not any(map(is_hidden, name.split("/"))):
                 yield Member(archive, name, open_member)
@@ -91,17 +91,17 @@ def first_names(archive: Path) -> list[str]:
         return [member.name for member in islice(found, 20)]
 
 
-def _zip_members(archive: Path, allowance: Allowance) -> Iterator[tuple[str, Callable[[], Any]]]:
+def _zip_members(archive: Path, limit: ExpansionLimit) -> Iterator[tuple[str, Callable[[], Any]]]:
     with zipfile.ZipFile(archive) as opened:
         # zipfile stops at a member's stated size, so the sum of those is a true bound.
         for entry in opened.infolist():
-            allowance.spend(entry.file_size)
+            limit.count_member(entry.file_size)
         for entry in opened.infolist():
             if entry.external_attr >> 28 in (0, 0o10) and not entry.is_dir():
                 yield entry.filename, partial(opened.open, entry)
 
 
-def _tar_members(archive: Path, allowance: Allowance) -> Iterator[tuple[str, Callable[[], Any]]]:
+def _tar_members(archive: Path, limit: ExpansionLimit) -> Iterator[tuple[str, Callable[[], Any]]]:
     decompress = next(f for end, f in _DECOMPRESSORS.items() if archive.name.lower().endswith(end))
     megabytes = round(archive.stat().st_size / 1e6)
     with (
@@ -112,7 +112,7 @@ def _tar_members(archive: Path, allowance: Allowance) -> Iterator[tuple[str, Cal
     ):
         while entry := opened.next():
             opened.members.clear()  # type: ignore[attr-defined]  # or it keeps millions
-            allowance.spend(entry.size)
+            limit.count_member(entry.size)
             bar.update(round(packed.tell() / 1e6) - bar.n)
             if entry.isreg():
                 yield entry.name, partial(opened.extractfile, entry)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from isophone.ingest.corpora.archives import Allowance, undamaged
+from isophone.ingest.corpora.archives import ExpansionLimit, undamaged
 from isophone.ingest.tables.reading import Row
 from isophone.ingest.tables.text_files import bounded_lines, reading, text_lines
 
@@ -58,10 +58,10 @@ def json_lines(path: Path) -> Iterator[str]:
     if path.suffix.lower() != ".gz":
         yield from text_lines(path)
         return
-    allowance = Allowance(path)
+    limit = ExpansionLimit(path)
     with reading(path), undamaged(path), gzip.open(path, "rt", encoding="utf-8-sig") as text:
         for line in bounded_lines(text, path):
-            allowance.spend(len(line))
+            limit.count_member(len(line))
             yield line
 
 

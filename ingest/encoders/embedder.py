@@ -3,9 +3,7 @@
 import multiprocessing
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
 from itertools import islice
 from typing import TYPE_CHECKING, Protocol
 
@@ -13,11 +11,10 @@ import numpy as np
 import pyarrow as pa
 from joblib.externals import loky
 
-from isophone.base.errors import IsophoneError
-from isophone.base.progress import notify
+from isophone.ingest.arrays import Floats
 from isophone.ingest.audio.waves import AudioError, load_clips
-from isophone.ingest.encoders.catalogue import Source, locate
-from isophone.ingest.encoders.interface import Embedded, EncoderInfo, Floats
+from isophone.ingest.encoders.catalogue import Source
+from isophone.ingest.encoders.interface import Embedded, EncoderInfo
 from isophone.ingest.spans import Clip
 
 if TYPE_CHECKING:
@@ -41,30 +38,6 @@ class Embedder(Protocol):
     def run(self, batches: Iterable[list[Clip]]) -> Iterator[EmbeddedBatch]:
         """One result for each batch, in any order. Only a few batches are read ahead."""
         ...
-
-
-@contextmanager
-def open_embedder(
-    spec: str, device: str = "auto", scheduler: str | None = None
-) -> Iterator[Embedder]:
-    """Embed here, or through Dask given a scheduler or several devices (`cuda:0,cuda:1`)."""
-    source = locate(spec)
-    if "-NC" in (source.licence or ""):
-        notify(f"The weights of {source.name} are for non-commercial use only ({source.licence}).")
-    devices = [name.strip() for name in device.split(",")]
-    if scheduler is None and len(devices) == 1:
-        with closing(LocalEmbedder.load(source, device)) as local:
-            yield local
-        return
-    if find_spec("distributed") is None:
-        raise IsophoneError(
-            "A scheduler or several devices need Dask. Install it with: pip install distributed"
-        )
-
-    from isophone.ingest.encoders.cluster import open_cluster_embedder
-
-    with open_cluster_embedder(source, devices, scheduler) as remote:
-        yield remote
 
 
 class LocalEmbedder:

@@ -15,10 +15,11 @@ from more_itertools import constrained_batches
 from torch.nn import functional
 
 from isophone.base.progress import notify
+from isophone.ingest.arrays import Floats
 from isophone.ingest.encoders.catalogue import Source
-from isophone.ingest.encoders.checkpoint import load
 from isophone.ingest.encoders.hardware import Hardware
-from isophone.ingest.encoders.interface import Embedded, Floats
+from isophone.ingest.encoders.interface import Embedded
+from isophone.ingest.encoders.networks.loading import load
 from isophone.ingest.encoders.networks.packed import RATE, PackedEncoder
 
 # Published weights that were measured on a whole corpus (docs/methods/benchmarks.md), and so need

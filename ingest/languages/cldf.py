@@ -11,15 +11,12 @@ from hashlib import sha256
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
-from duckdb import DuckDBPyConnection as Connection
+import pyarrow as pa
+from pyarrow import csv
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import notify
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 # The largest file of a release, ASJP's forms.csv, is about 50 MB.
 MAX_FILE_BYTES = 2**30
@@ -46,13 +43,6 @@ class Release:
     licence: str | None
     citation: str | None
 
-    def record(self, con: Connection) -> None:
-        con.execute("delete from raw.releases where name = ?", [self.name])
-        con.execute(
-            "insert into raw.releases values (?, ?, ?, ?, true)",
-            [self.name, self.version, self.licence, self.citation],
-        )
-
 
 @contextmanager
 def opened(dataset: Dataset, path: Path | None) -> Iterator[Traversable]:
@@ -72,10 +62,8 @@ def opened(dataset: Dataset, path: Path | None) -> Iterator[Traversable]:
             ) from error
 
 
-def read_columns(file: Traversable, columns: Sequence[str]) -> "pa.Table":
+def read_columns(file: Traversable, columns: Sequence[str]) -> pa.Table:
     """Every cell as text: real words are spelt `nan` and `None`."""
-    from pyarrow import csv
-
     with file.open("rb") as stream:
         return csv.read_csv(
             stream,

@@ -3,12 +3,11 @@
 import re
 from importlib.resources.abc import Traversable
 from pathlib import Path
+from typing import NamedTuple
 
 import newick
 
 from isophone.ingest.languages import cldf
-from isophone.ingest.languages.store import insert_rows
-from isophone.ingest.store.connection import mark_changed, writing
 
 GLOTTOLOG = cldf.Dataset(
     name="glottolog",
@@ -32,8 +31,21 @@ COLUMNS = (
 )
 
 
-def ingest_glottolog(db: Path, path: Path | None) -> str:
-    """Replace the warehouse's Glottolog with a CLDF folder or zip, or with the pinned download."""
+class GlottologRow(NamedTuple):
+    """The columns of raw.glottolog, in order."""
+
+    glottocode: str
+    parent: str | None
+    name: str
+    level: str  # family, language or dialect
+    latitude: float | None
+    longitude: float | None
+    macroarea: str | None
+    iso_639_3: str | None
+
+
+def read_glottolog(path: Path | None) -> tuple[cldf.Release, list[GlottologRow]]:
+    """Read a CLDF folder or zip. With no path, download the pinned release."""
     with cldf.opened(GLOTTOLOG, path) as folder:
         release = cldf.read_release(folder, GLOTTOLOG)
         parents = _parents(folder / "classification.nex")
@@ -41,14 +53,7 @@ def ingest_glottolog(db: Path, path: Path | None) -> str:
         rows = [_row(languoid, parents) for languoid in languoids]
         if not rows:
             raise ValueError("languages.csv has no rows")
-
-    with writing(db) as con:
-        con.execute("delete from raw.glottolog")
-        insert_rows(con, "raw.glottolog", rows)
-        release.record(con)
-        mark_changed(con)
-    n_languages = sum(languoid["Level"] == "language" for languoid in languoids)
-    return f"Glottolog {release.version or 'of unknown version'}: {n_languages:,} languages."
+    return release, rows
 
 
 def _parents(nexus: Traversable) -> dict[str, str]:
@@ -61,7 +66,7 @@ def _parents(nexus: Traversable) -> dict[str, str]:
     }
 
 
-def _row(languoid: dict[str, str], parents: dict[str, str]) -> tuple[object, ...]:
+def _row(languoid: dict[str, str], parents: dict[str, str]) -> GlottologRow:
     if not (languoid["ID"] and languoid["Name"] and languoid["Level"]):
         raise ValueError("a row of languages.csv lacks its ID, Name or Level")
     # The trees hold neither dialects nor isolates.
@@ -69,13 +74,13 @@ def _row(languoid: dict[str, str], parents: dict[str, str]) -> tuple[object, ...
     parent = languoid["Language_ID"] if is_dialect else parents.get(languoid["ID"])
     if languoid["Family_ID"] and not parent and languoid["Level"] == "language":
         raise ValueError(f"classification.nex lacks {languoid['ID']}")
-    return (
+    return GlottologRow(
         languoid["ID"],
         parent or languoid["Family_ID"],
         languoid["Name"],
         languoid["Level"],
-        languoid["Latitude"] and float(languoid["Latitude"]),
-        languoid["Longitude"] and float(languoid["Longitude"]),
+        float(languoid["Latitude"]) if languoid["Latitude"] else None,
+        float(languoid["Longitude"]) if languoid["Longitude"] else None,
         languoid["Macroarea"],
         languoid["ISO639P3code"],
     )

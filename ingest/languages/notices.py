@@ -6,8 +6,7 @@ import pyarrow as pa
 from more_itertools import map_reduce
 
 from isophone.base.progress import listed, notify
-from isophone.ingest.languages import Language, resolve_labels
-from isophone.ingest.languages.labels import meanings
+from isophone.ingest.languages.labels import Language, meanings, resolve_labels
 
 
 def resolve_and_report(labels: Iterable[str]) -> dict[str, Language]:

@@ -1,6 +1,6 @@
 """The user's own glottocode, coordinates, word list or name for a language."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
@@ -8,13 +8,11 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.errors import IsophoneError
-from isophone.base.progress import listed, notify
+from isophone.base.progress import notify
 from isophone.base.text import composed
 from isophone.ingest.languages.classification import built_in_tree, official_tree
 from isophone.ingest.languages.labels import fold_name, resolve_label, resolve_labels
-from isophone.ingest.languages.store import insert_rows
 from isophone.ingest.languages.word_lists import BuiltInWordLists, word_lists
-from isophone.ingest.store.connection import mark_changed, writing
 from isophone.ingest.tables.reading import Row, parse_number, read_table
 
 NO_WORD_LIST = "none"
@@ -40,7 +38,7 @@ COLUMN_VALUES = """
 """
 
 
-class Place(NamedTuple):
+class FileLine(NamedTuple):
     path: Path
     line: int
 
@@ -58,24 +56,7 @@ class Override(NamedTuple):
     label: str | None = None  # the cell `language` as it was typed
 
 
-def ingest_overrides(db: Path, path: Path) -> str:
-    """Replace the warehouse's overrides with this table's. A bare header clears them."""
-    overrides = _read(path)
-    with writing(db) as con:
-        values = _column_values(con, [row.label for row in overrides.values()])
-        checked = _checked(con, _keyed(overrides, values))
-        con.execute("delete from raw.language_overrides")
-        insert_rows(con, f"raw.language_overrides ({', '.join(Override._fields)})", checked)
-        mark_changed(con)
-        present = {key for (key,) in con.execute("select language from raw.languages").fetchall()}
-    if values:
-        notify(f"Taken as values for --unit, not as languages: {listed(sorted(values))}.")
-    if absent := [row.language for row in checked if row.language not in present | values]:
-        notify(f"Not in the warehouse, so overridden only once ingested: {', '.join(absent)}.")
-    return f"Overrides for {len(checked):,} language{'' if len(checked) == 1 else 's'}."
-
-
-def _read(path: Path) -> dict[Place, Override]:
+def read_overrides(path: Path) -> dict[FileLine, Override]:
     """The overrides, each under the place in the file that an error about it should name."""
     table = read_table(path, ["language"], FACT_COLUMNS, numeric="latitude|longitude")
     if not FACT_COLUMNS.keys() & set(table.columns):
@@ -85,7 +66,7 @@ def _read(path: Path) -> dict[Place, Override]:
     for column in sorted(set(table.columns) - {"language", *FACT_COLUMNS}):
         notify(f"{path}: column {column} is not used.{_suggestion(column, FACT_COLUMNS)}")
 
-    rows = {Place(path, row.line): row for row in table.rows}
+    rows = {FileLine(path, row.line): row for row in table.rows}
     parsed = {where: _parse(row, str(where), table.decimal_mark) for where, row in rows.items()}
     return {
         where: row
@@ -94,12 +75,12 @@ def _read(path: Path) -> dict[Place, Override]:
     }
 
 
-def _column_values(con: Connection, labels: list[str | None]) -> set[str]:
+def unit_values(con: Connection, overrides: Iterable[Override]) -> set[str]:
     """The labels that a manifest uses for something other than a language, such as a village.
 
     A language's full name stays that language, even if a column such as `mother_tongue` has it.
     """
-    found = con.execute(COLUMN_VALUES, [labels]).fetchall()
+    found = con.execute(COLUMN_VALUES, [[row.label for row in overrides]]).fetchall()
     languages = resolve_labels(label for (label,) in found)
     return {
         label
@@ -108,7 +89,7 @@ def _column_values(con: Connection, labels: list[str | None]) -> set[str]:
     }
 
 
-def _keyed(overrides: dict[Place, Override], values: set[str]) -> dict[Place, Override]:
+def _keyed(overrides: dict[FileLine, Override], values: set[str]) -> dict[FileLine, Override]:
     """Each override under its language's key. The village Bor is not the language `bor`."""
     keyed, lines = {}, dict[str, int]()
     for where, row in overrides.items():
@@ -151,13 +132,18 @@ def _parse(row: Row, where: str, decimal_mark: str) -> Override:
     )
 
 
-def _checked(con: Connection, overrides: dict[Place, Override]) -> list[Override]:
-    """The overrides, once their glottocodes and word lists are known to exist."""
+def check_overrides(
+    con: Connection, overrides: dict[FileLine, Override], values: set[str]
+) -> list[Override]:
+    """The overrides, once their glottocodes and word lists are known to exist.
+
+    `values` are the labels that name no language, from `unit_values`.
+    """
     tree = {**built_in_tree(), **official_tree(con)}
     lists = word_lists(con, tree)
     spelling = {name.upper(): name for name in (*lists.doculects, NO_WORD_LIST)}
     checked = []
-    for where, override in overrides.items():
+    for where, override in _keyed(overrides, values).items():
         if (code := override.glottocode) and code not in tree:
             raise IsophoneError(
                 f"{where}: Glottolog has no glottocode {code}.{_suggestion(code, tree)} "

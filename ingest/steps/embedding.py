@@ -8,8 +8,7 @@ from pathlib import Path
 from more_itertools import constrained_batches
 
 from isophone.base.progress import progress_bar
-from isophone.ingest.encoders import encoder_name
-from isophone.ingest.encoders.embedder import open_embedder
+from isophone.ingest.encoders import encoder_name, open_embedder
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.spans import Clip, Span
 from isophone.ingest.steps.local_files import LocalFiles

@@ -7,12 +7,19 @@ from duckdb import DuckDBPyConnection as Connection
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import counted
 from isophone.base.sql import scalar
+from isophone.ingest.problems import kind_of
 from isophone.ingest.store.rules import Merged
 from isophone.ingest.store.vectors import Embedded
 
+# Audio that is listed under two languages is the one rejection that has no stored problem.
 OUTCOMES = """
     create temp table outcomes as
-    with failed as (
+    with
+    stored_problems as (
+        select problem from raw.recordings where problem is not null
+        union select problem from raw.measurements where problem is not null
+    ),
+    failed as (
         select recording_id, any_value(reason) as reason
         from (
             select unnest(recording_ids) as recording_id, reason
@@ -23,7 +30,8 @@ OUTCOMES = """
     )
     select
         inputs.path, inputs.language, inputs.recording_id, outcome,
-        coalesce(inputs.reason, failed.reason) as reason
+        coalesce(inputs.reason, failed.reason) as reason,
+        outcome = 'rejected' and inputs.reason not in (from stored_problems) as has_two_languages
     from raw.input_rows as inputs
     left join failed using (recording_id)
     semi join (from incoming where is_sampled) as listed
@@ -90,9 +98,13 @@ def summarise(con: Connection, merged: Merged, embedded: Embedded, n_rows: int) 
     if not n_clips and not n_duplicates:
         raise IsophoneError(_nothing_embedded(con))
     rejected = con.execute(
-        """
-        select if(starts_with(reason, 'the same audio'), 'with two languages',
-            coalesce(nullif(regexp_extract(reason, '^([a-z ]+):', 1), ''), 'bad row')), count(*)
+        f"""
+        select
+            case
+                when has_two_languages then 'with two languages'
+                else coalesce(nullif({kind_of("reason")}, ''), 'bad row')
+            end,
+            count(*)
         from outcomes where reason is not null group by 1 order by 2 desc, 1
         """
     ).fetchall()

@@ -1,6 +1,8 @@
-"""Deriving raw.clips from the accepted recordings and their measurements.
+"""Storing files' hashes and recordings' measurements, and planning raw.clips from them.
 
-The plan depends on content and labels alone, so it is the same whatever the order of ingest.
+A recording becomes one clip, is cut into several if it is long, or is joined with others if it is
+a single word. The plan depends on content and labels alone, so it is the same whatever the order
+of ingest.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,6 +23,7 @@ from isophone.ingest.audio.utterances import (
     trim_word,
     utterance_slices,
 )
+from isophone.ingest.problems import MISSING, kind_of
 from isophone.ingest.spans import content_id
 from isophone.ingest.store.connection import mark_changed
 
@@ -87,14 +90,24 @@ WRONGLY_DECODED = """
 VOICE = ("corpus", "language", "speaker", "gender", "folder")
 
 
+def store_hashes(con: Connection, hashed: pa.Table) -> None:
+    """Store each `path` with its `stamp` and `source_id`, which is NULL if it could not be read."""
+    con.register("hashed", hashed)
+    con.execute("delete from raw.files where path in (select path from hashed)")
+    con.execute(
+        "insert into raw.files "
+        "select path, stamp, source_id from hashed where source_id is not null"
+    )
+
+
 def store_measurements(con: Connection, measurements: pa.Table) -> None:
     """Store what decoding showed. Where it corrects an earlier finding, the clips follow suit."""
     con.register("measurements", measurements)
     con.execute("create temp table fresh as from raw.measurements limit 0")
-    # A file that has gone takes nothing with it.
+    # A file that can no longer be opened keeps its earlier measurement.
     con.execute(
         "insert into fresh by name from measurements "
-        "where not coalesce(starts_with(problem::varchar, 'missing'), false) "
+        f"where {kind_of('problem')} != '{MISSING}' "
         "or recording_id not in (select recording_id from raw.measurements)"
     )
     is_corrected = scalar(con, CORRECTED)

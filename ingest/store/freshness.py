@@ -13,7 +13,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.base.sql import scalar
+from isophone.base.sql import has_relation, scalar
 
 LOG = "main_intermediate.build_log"
 # In the log, the revision of a model that a removal has emptied and no build has yet refilled.
@@ -87,8 +87,3 @@ def _comma_separated(items: Iterable[object]) -> str:
 def warehouse_path(con: Connection) -> Path:
     query = "select path from duckdb_databases() where database_name = current_database()"
     return Path(scalar(con, query))
-
-
-def has_relation(con: Connection, name: str, schema: str = "main") -> bool:
-    query = "select 1 from information_schema.tables where table_schema = ? and table_name = ?"
-    return bool(scalar(con, query, [schema, name]))

@@ -15,9 +15,10 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.sql import scalar
-from isophone.ingest.languages import Language, store_languages
+from isophone.ingest.languages import Language
 from isophone.ingest.store.clips import plan_clips
 from isophone.ingest.store.connection import mark_changed
+from isophone.ingest.store.reference_data import store_languages
 from isophone.ingest.store.sources import Source, continued, drop_empty_corpora, store_corpus
 
 COLUMNS = """corpus, origin, path, container, start_s, end_s, channel, label, language, speaker,

@@ -18,7 +18,6 @@ from isophone.base.progress import notify
 from isophone.base.sql import scalar
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.store.connection import mark_changed, writing
-from isophone.ingest.store.vectors import store_vectors
 
 if TYPE_CHECKING:
     from isophone.ingest.encoders.embedder import EmbeddedBatch
@@ -88,3 +87,22 @@ def _store_batch(con: Connection, table: pa.Table) -> None:
             "delete from raw.failures where encoder = ? and clip_id = ?", [encoder, clip_id]
         )
         con.execute("insert into raw.failures values (?, ?, ?)", [encoder, clip_id, reason])
+
+
+def store_vectors(con: Connection, encoder: str, table: pa.Table) -> None:
+    """Store `clip_id`, optional `probabilities` and a column per vector, replacing older ones."""
+    con.register("batch", table)
+    for target in ("embeddings", "predictions", "failures"):
+        con.execute(
+            f"delete from raw.{target} "
+            "where encoder = ? and clip_id in (select clip_id from batch)",
+            [encoder],
+        )
+    for name in table.column_names[1:]:
+        con.register("vectors", table.select(["clip_id", name]).rename_columns(["id", "vector"]))
+        if name == "probabilities":
+            con.execute("insert into raw.predictions select ?, id, vector from vectors", [encoder])
+        else:
+            con.execute(
+                "insert into raw.embeddings select ?, id, ?, vector from vectors", [encoder, name]
+            )

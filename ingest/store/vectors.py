@@ -1,4 +1,4 @@
-"""Storing encoders and their vectors."""
+"""Storing encoders, and vectors that come with no audio. All other vectors go through the spool."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,9 @@ from duckdb import DuckDBPyConnection as Connection
 from isophone.base.errors import IsophoneError
 from isophone.base.sql import scalar
 from isophone.ingest.encoders.interface import EncoderInfo
-from isophone.ingest.languages import resolve_encoder_labels, store_languages
+from isophone.ingest.languages import resolve_encoder_labels
 from isophone.ingest.store.connection import mark_changed
+from isophone.ingest.store.reference_data import store_languages
 
 
 class Embedded(NamedTuple):
@@ -64,20 +65,28 @@ def _store_labels(con: Connection, info: EncoderInfo) -> None:
     con.execute("insert into raw.encoder_labels by name from new_labels")
 
 
-def store_vectors(con: Connection, encoder: str, table: pa.Table) -> None:
-    """Store `clip_id`, optional `probabilities` and a column per vector, replacing older ones."""
-    con.register("batch", table)
-    for target in ("embeddings", "predictions", "failures"):
+def store_precomputed(con: Connection, encoder: str, info: EncoderInfo) -> int:
+    """Store the vectors of the table `vector_rows` that the encoder lacks, and count them."""
+    con.execute(
+        """
+        create temp table missing as
+        select min(line) as line from vector_rows
+        anti join (select clip_id from raw.embeddings where encoder = ?) on clip_id = recording_id
+        where problem is null
+        group by recording_id
+        """,
+        [encoder],
+    )
+    fresh = "from vector_rows where line in (select line from missing)"
+    con.execute("set preserve_insertion_order = false")
+    con.execute(
+        f"insert into raw.embeddings select ?, recording_id, ?, vector {fresh}",
+        [encoder, info.vector_names[0]],
+    )
+    if info.labels:
         con.execute(
-            f"delete from raw.{target} "
-            "where encoder = ? and clip_id in (select clip_id from batch)",
-            [encoder],
+            f"insert into raw.predictions select ?, recording_id, probabilities {fresh}", [encoder]
         )
-    for name in table.column_names[1:]:
-        con.register("vectors", table.select(["clip_id", name]).rename_columns(["id", "vector"]))
-        if name == "probabilities":
-            con.execute("insert into raw.predictions select ?, id, vector from vectors", [encoder])
-        else:
-            con.execute(
-                "insert into raw.embeddings select ?, id, ?, vector from vectors", [encoder, name]
-            )
+    if n_new := scalar(con, "select count(*) from missing"):
+        mark_changed(con)
+    return n_new

@@ -18,3 +18,8 @@ def quoted(identifier: str) -> str:
 def literal(text: str) -> str:
     """For where SQL takes no parameter, or is shown to a reader."""
     return "'" + text.replace("'", "''") + "'"
+
+
+def has_relation(con: Connection, name: str, schema: str = "main") -> bool:
+    query = "select 1 from information_schema.tables where table_schema = ? and table_name = ?"
+    return bool(scalar(con, query, [schema, name]))

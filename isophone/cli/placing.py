@@ -1,6 +1,5 @@
 """Commands that place recordings among the reference languages."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,6 @@ from isophone.cli.output import Format, FormatOption, print_rows
 from isophone.cli.reporting import report
 from isophone.cli.studying import print_findings
 from isophone.ingest import cli_options as opt
-from isophone.ingest.options import IngestOptions
 from isophone.place import PLACE_ENCODER
 
 
@@ -40,12 +38,22 @@ def place(
     device: opt.Device = "auto",
 ) -> None:
     """Find which reference languages some recordings sound like, and how sure that is."""
-    options = asdict(IngestOptions.among(locals())) | {"encoder": encoder}
     import duckdb
 
     from isophone.place.text import describe
 
-    result = Warehouse(db).place(recordings, plot=plot, **options)
+    result = Warehouse(db).place(
+        recordings,
+        encoder=encoder,
+        plot=plot,
+        language=language,
+        split=split,
+        tiers=tiers or (),
+        encoding=encoding,
+        max_clips_per_language=max_clips_per_language,
+        join_words=join_words,
+        device=device,
+    )
     if form is Format.TABLE:
         print(describe(result, top))
     else:

@@ -1,7 +1,6 @@
 """Commands that turn a corpus into distances."""
 
 import csv
-from dataclasses import asdict
 from typing import Annotated, Any
 
 from typer import Option
@@ -11,7 +10,6 @@ from isophone.base.errors import IsophoneError
 from isophone.cli.reporting import report
 from isophone.ingest import cli_options as opt
 from isophone.ingest.encoders import DEFAULT_ENCODER
-from isophone.ingest.options import IngestOptions
 
 Recipe = Annotated[str, Option(help="default, or paper to follow Törö et al. (2025).")]
 
@@ -33,12 +31,24 @@ def run(
     scheduler: opt.Scheduler = None,
 ) -> None:
     """Ingest a corpus, build the marts and write the report."""
-    options = IngestOptions.among(locals())
-    from isophone.warehouse.study.settings import resolve_settings
+    from isophone.warehouse.settings import resolve_settings
 
     resolve_settings({"recipe": recipe})  # before the hours of embedding, not after
     warehouse = Warehouse(db)
-    summary = warehouse.ingest(corpus, **asdict(options))
+    summary = warehouse.ingest(
+        corpus,
+        encoder=encoder,
+        name=name,
+        language=language,
+        split=split,
+        tiers=tiers or (),
+        encoding=encoding,
+        max_clips_per_language=max_clips_per_language,
+        join_words=join_words,
+        device=device,
+        prune=prune,
+        scheduler=scheduler,
+    )
     print(summary)
     warehouse.build(recipe=recipe, encoder=summary.encoder)
     print_findings(warehouse)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
 
+from isophone.base.atomic_files import replacing, replacing_files
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed
-from isophone.warehouse.publishing import Space, replacing, replacing_files
+from isophone.warehouse.publishing import Space
 
 # Whoever types one of these expects a file, not a folder of that name.
 FILE_SUFFIXES = {".csv", ".json", ".parquet", ".pdf", ".png", ".svg", ".tsv", ".xlsx", ".zip"}

@@ -7,13 +7,13 @@ from urllib.parse import quote
 from duckdb import ConstantExpression, SQLExpression
 from duckdb import DuckDBPyRelation as Relation
 
+from isophone.base.atomic_files import replacing
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed, notify
 from isophone.base.sql import quoted, scalar
 from isophone.exports.privacy import private_columns
 from isophone.exports.request import Request, require_choice
 from isophone.ingest.store.freshness import LOG
-from isophone.warehouse.publishing import replacing
 
 VECTORS = "clip_vectors"
 VECTORS_QUERY = """

@@ -6,6 +6,7 @@ from textwrap import wrap
 import numpy as np
 from more_itertools import map_reduce
 
+from isophone.base.atomic_files import replacing
 from isophone.base.errors import IsophoneError
 from isophone.ingest.store.connection import reading
 from isophone.place.result import PlaceResult
@@ -16,7 +17,6 @@ from isophone.report.drawing.rendering import Drawing, charted, figure_style, sa
 from isophone.report.drawing.roster import Roster, neighbors_of, shortened
 from isophone.report.figures import placed
 from isophone.report.study import Study
-from isophone.warehouse.publishing import replacing
 from isophone.warehouse.tables import Row
 
 __all__ = ["check_plot_path", "plot_placement", "write_figures"]

@@ -10,9 +10,11 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from isophone.base.atomic_files import replacing
 from isophone.base.progress import counted
+from isophone.base.sql import has_relation
 from isophone.ingest.store.connection import reading
-from isophone.ingest.store.freshness import Freshness, has_relation
+from isophone.ingest.store.freshness import Freshness
 from isophone.report.contents import Contents, contents_of
 from isophone.report.drawing.rendering import DATA, InlinePicture, charted, figure_style, inline
 from isophone.report.drawing.roster import Language
@@ -20,7 +22,7 @@ from isophone.report.figures.placed import RANKING, key_of, sample_of
 from isophone.report.findings import findings, limits
 from isophone.report.methods import methods
 from isophone.report.study import Study
-from isophone.warehouse.publishing import check_marts, refuse_private_names, replacing
+from isophone.warehouse.publishing import check_marts, refuse_private_names
 from isophone.warehouse.tables import Row
 
 PAIRS = """

@@ -11,8 +11,8 @@ from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import counted
-from isophone.base.sql import literal
-from isophone.ingest.store.freshness import Freshness, build_command, freshness, has_relation
+from isophone.base.sql import has_relation, literal
+from isophone.ingest.store.freshness import Freshness, build_command, freshness
 from isophone.report.drawing.rendering import Drawing
 from isophone.report.drawing.roster import Roster, neighbors_of, shortened
 from isophone.report.wording import filled

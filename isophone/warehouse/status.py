@@ -8,8 +8,9 @@ from textwrap import fill
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.progress import counted
+from isophone.base.sql import has_relation
 from isophone.ingest.store.connection import reading
-from isophone.ingest.store.freshness import Freshness, freshness, freshness_message, has_relation
+from isophone.ingest.store.freshness import Freshness, freshness, freshness_message
 
 CORPORA = """
     select

@@ -9,7 +9,7 @@ import pyarrow as pa
 from duckdb import ColumnExpression, ConstantExpression
 from duckdb import DuckDBPyRelation as Relation
 
-from isophone.warehouse.study.settings import Settings
+from isophone.warehouse.settings import Settings
 
 Row = dict[str, Any]
 

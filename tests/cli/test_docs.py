@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 from isophone.cli import app
 from isophone.synthesis import speak
 from isophone.warehouse.project import model_files
-from isophone.warehouse.study.settings import Settings
+from isophone.warehouse.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = [

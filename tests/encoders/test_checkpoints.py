@@ -195,7 +195,7 @@ def test_a_torchaudio_that_does_not_load_is_explained(checkpoints, monkeypatch):
     def fail(_):
         raise OSError("libc10_cuda.so: cannot open shared object file")
 
-    monkeypatch.setattr(checkpoint, "import_module", fail)
+    monkeypatch.setattr("isophone.ingest.encoders.networks.loading.import_module", fail)
     with pytest.raises(IsophoneError, match="matching builds of torch and torchaudio"):
         load_encoder(str(checkpoints["xls-r"]))
 

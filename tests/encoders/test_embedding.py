@@ -14,9 +14,8 @@ from distributed import Client
 
 from isophone.base.errors import IsophoneError
 from isophone.ingest.audio.waves import load_clips
-from isophone.ingest.encoders import cluster, load_encoder
-from isophone.ingest.encoders import embedder as embedding
-from isophone.ingest.encoders.embedder import LocalEmbedder, open_embedder
+from isophone.ingest.encoders import cluster, load_encoder, open_embedder
+from isophone.ingest.encoders.embedder import LocalEmbedder
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.pipeline import ingest_audio
 from isophone.ingest.spans import Clip, Span
@@ -66,7 +65,7 @@ def test_a_non_finite_vector_fails_its_own_clip_alone(spec, clips, monkeypatch):
         waves[1][100] = np.nan
         return waves
 
-    monkeypatch.setattr(embedding, "load_clips", with_a_fault)
+    monkeypatch.setattr("isophone.ingest.encoders.embedder.load_clips", with_a_fault)
     with open_embedder(spec) as embedder:
         (result,) = embedder.run([clips[:3]])
     assert result.table["clip_id"].to_pylist() == [clips[0].clip_id, clips[2].clip_id]
@@ -99,7 +98,7 @@ def test_a_batch_is_decoded_while_another_is_in_the_encoder(spec, clips, monkeyp
             meeting.wait()
         return forward(waves)
 
-    monkeypatch.setattr(embedding, "load_clips", decode)
+    monkeypatch.setattr("isophone.ingest.encoders.embedder.load_clips", decode)
     monkeypatch.setattr(encoder, "forward", infer)
     with closing(LocalEmbedder(encoder)) as embedder:
         assert len(list(embedder.run([clips[:1], clips[1:3]]))) == 2

@@ -14,9 +14,9 @@ from safetensors.torch import load_file, save_file
 from isophone.ingest.audio.waves import load_clips
 from isophone.ingest.encoders import CATALOGUE, load_encoder
 from isophone.ingest.encoders.catalogue import locate
-from isophone.ingest.encoders.checkpoint import load
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.networks import layers
+from isophone.ingest.encoders.networks.loading import load
 from isophone.ingest.spans import Clip, Span
 
 STOCK = {

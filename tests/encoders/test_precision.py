@@ -12,10 +12,10 @@ import torch
 
 from isophone.ingest.encoders import hardware, precision
 from isophone.ingest.encoders.catalogue import locate
-from isophone.ingest.encoders.checkpoint import load
 from isophone.ingest.encoders.embedder import LocalEmbedder
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.networks import layers
+from isophone.ingest.encoders.networks.loading import load
 
 
 @pytest.fixture(autouse=True)

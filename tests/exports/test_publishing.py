@@ -10,9 +10,9 @@ import pytest
 from typer.testing import CliRunner
 
 from isophone import IsophoneError
+from isophone.base.atomic_files import replacing, replacing_files
 from isophone.cli import app
 from isophone.exports import export
-from isophone.warehouse.publishing import replacing, replacing_files
 
 
 def mode(path):

@@ -203,7 +203,7 @@ def test_other_weights_under_the_same_name_are_refused(warehouse, embedder, corp
 def test_a_file_lost_before_its_turn_is_rejected_and_tried_again(
     warehouse, embedder, corpus, db, monkeypatch
 ):
-    monkeypatch.setattr("isophone.ingest.steps.measuring.MOST_KEPT", 0)
+    monkeypatch.setattr("isophone.ingest.steps.scanning.MOST_KEPT", 0)
     hidden = corpus.with_name("hidden")
     embedder.after_batch = lambda: corpus.exists() and corpus.rename(hidden)
     assert warehouse.ingest(corpus).rejected == {"missing": 1}

@@ -2,8 +2,9 @@ import csv
 
 import pytest
 
-from isophone.ingest.languages import ingest_asjp, ingest_glottolog, store_languages
+from isophone.ingest.reference_data import ingest_asjp, ingest_glottolog
 from isophone.ingest.store.connection import reading, writing
+from isophone.ingest.store.reference_data import store_languages
 from isophone.warehouse.languages.lookups import language_facts
 
 

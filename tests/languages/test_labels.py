@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from isophone.ingest.languages import resolve_encoder_labels, resolve_labels, store_languages
+from isophone.ingest.languages import resolve_encoder_labels, resolve_labels
 from isophone.ingest.languages.classification import built_in_tree
 from isophone.ingest.languages.labels import resolve_label
 from isophone.ingest.languages.notices import resolve_and_report
 from isophone.ingest.languages.shipped import shipped_rows
 from isophone.ingest.store.connection import writing
+from isophone.ingest.store.reference_data import store_languages
 
 CORPUS_LABELS = {source: labels.split() for source, labels in shipped_rows("corpus_labels.csv")}
 CODES = sorted({label for labels in CORPUS_LABELS.values() for label in labels})

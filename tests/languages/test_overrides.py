@@ -6,7 +6,7 @@ from generated import ingest_vectors, vector_table
 
 from isophone import Warehouse
 from isophone.base.errors import IsophoneError
-from isophone.ingest.languages import ingest_overrides
+from isophone.ingest.reference_data import ingest_overrides
 
 HEADER = "language,name,glottocode,latitude,longitude,asjp_doculect\n"
 

@@ -10,9 +10,10 @@ import pytest
 
 from isophone.base.errors import IsophoneError
 from isophone.base.sql import scalar
-from isophone.ingest.languages import asjp, cldf, glottolog, ingest_asjp, ingest_glottolog
-from isophone.ingest.languages.store import store_languages
+from isophone.ingest.languages import asjp, cldf, glottolog
+from isophone.ingest.reference_data import ingest_asjp, ingest_glottolog
 from isophone.ingest.store.connection import reading, writing
+from isophone.ingest.store.reference_data import store_languages
 from isophone.warehouse.languages.lookups import lexical_distances
 
 GLOTTOLOG = {

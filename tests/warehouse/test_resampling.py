@@ -10,9 +10,9 @@ from isophone.analytics.arrays import cosine_distances
 from isophone.analytics.distances.speaker_resampling import speaker_means
 from isophone.warehouse.distances.intervals import speaker_sample
 from isophone.warehouse.distances.stability import DisjointSamples, refits_without_each
+from isophone.warehouse.settings import resolve_settings
 from isophone.warehouse.spaces.studies import Study
 from isophone.warehouse.study.clips import Clips, matrix, texts
-from isophone.warehouse.study.settings import resolve_settings
 
 COVERAGE = Path(__file__).parents[2] / "benchmarks" / "interval_coverage.py"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from isophone.ingest.corpora.archives import Allowance
+from isophone.ingest.corpora.archives import ExpansionLimit
 from isophone.ingest.corpora.files import Locator, corpus_name, is_generic
 from isophone.ingest.corpora.labels import LABEL_ALIASES, gender_of, known
 from isophone.ingest.corpora.layouts import common_voice, fleurs
@@ -43,7 +43,7 @@ def read(request: Request) -> Corpus | None:
 
 def stored_audio(path: Path, members: Collection[str]) -> Iterator[tuple[str, bytes]]:
     """The encoded files of the wanted rows. Row groups that have none are not read."""
-    allowance = Allowance(path)
+    limit = ExpansionLimit(path)
     with open_parquet(path) as file:
         audio = _audio_column(file.schema_arrow) or ""
         for group, rows in _row_groups(path, file):
@@ -51,7 +51,7 @@ def stored_audio(path: Path, members: Collection[str]) -> Iterator[tuple[str, by
                 continue
             for row, stored in zip(rows, _stored(file, group, audio), strict=True):
                 if _member(row) in members and stored.is_valid:
-                    allowance.spend(stored.as_buffer().size)
+                    limit.count_member(stored.as_buffer().size)
                     yield _member(row), stored.as_py()
 
 
@@ -78,11 +78,11 @@ def _audio_column(schema: pa.Schema) -> str | None:
 
 def _row_groups(path: Path, file: pq.ParquetFile) -> list[tuple[int, range]]:
     """Each row group with its row numbers, counted from 1."""
-    allowance = Allowance(path)
+    limit = ExpansionLimit(path)
     groups, first = [], 1
     for group in range(file.num_row_groups):
         facts = file.metadata.row_group(group)
-        allowance.spend(facts.total_byte_size)
+        limit.count_member(facts.total_byte_size)
         groups.append((group, range(first, first + facts.num_rows)))
         first += facts.num_rows
     return groups

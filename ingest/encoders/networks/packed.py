@@ -14,8 +14,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.encoders.hardware import Hardware, is_out_of_memory, too_little_memory
-from isophone.ingest.encoders.interface import Embedded, EncoderInfo, Floats
+from isophone.ingest.encoders.interface import Embedded, EncoderInfo
 
 RATE = 16_000
 CPU_PACK_S = 30  # larger packs are no faster, as their activations leave the cache

@@ -7,8 +7,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
 from isophone.analytics.distances.frechet import common_sample_size, speaker_disjoint_samples
+from isophone.warehouse.settings import Settings
 from isophone.warehouse.study.clips import Clips, clips_by_encoder
-from isophone.warehouse.study.settings import Settings
 from isophone.warehouse.tables import Row, from_rows, settings_of
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from isophone.analytics.arrays import Codes, Floats, cosine_distances, encode
 from isophone.analytics.placement.uncertainty import Scatter, concentration, speaker_scatter
 from isophone.analytics.spaces.lda import Space
+from isophone.warehouse.settings import Settings
 from isophone.warehouse.spaces.fitting import fit, used_clips
 from isophone.warehouse.study.clips import Clips
-from isophone.warehouse.study.settings import Settings
 
 # Placements always follow the default recipe, so a build's settings never change them.
 SETTINGS = Settings()

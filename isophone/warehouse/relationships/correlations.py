@@ -12,8 +12,8 @@ from isophone.analytics.arrays import Codes, Floats, cosine_distances, encode
 from isophone.analytics.relationships.permutation import PairTest
 from isophone.analytics.relationships.regression import naive_p, pearson, regress, transformed
 from isophone.warehouse.distances.matrices import column, languages_of, pairs_by_encoder
+from isophone.warehouse.settings import Settings
 from isophone.warehouse.study.groups import BY_KINSHIP, OVERALL, families_among, group_members
-from isophone.warehouse.study.settings import Settings
 from isophone.warehouse.tables import Row, from_rows, rows_of, settings_of
 
 # The paper lists "families with more than 5 languages".

@@ -11,7 +11,7 @@ from isophone.analytics.relationships.permutation import PairTest
 from isophone.analytics.relationships.regression import pearson
 from isophone.warehouse.distances.matrices import Matrix, speech_matrices
 from isophone.warehouse.relationships.correlations import FEWEST_TO_SHUFFLE
-from isophone.warehouse.study.settings import Settings
+from isophone.warehouse.settings import Settings
 from isophone.warehouse.tables import Row, from_rows, settings_of
 
 

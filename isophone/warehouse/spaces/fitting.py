@@ -10,8 +10,8 @@ from isophone.analytics.spaces.selection import (
     seeded_draws,
     silhouettes,
 )
+from isophone.warehouse.settings import Settings
 from isophone.warehouse.study.clips import Clips, Texts
-from isophone.warehouse.study.settings import Settings
 
 USED = "used"
 

@@ -9,10 +9,10 @@ from duckdb import DuckDBPyRelation as Relation
 
 from isophone.analytics.spaces.lda import Space
 from isophone.ingest.atlas import Atlas
+from isophone.warehouse.settings import Settings
 from isophone.warehouse.spaces.fitting import fit, has_enough_clips, judge_clips, used_clips
 from isophone.warehouse.study.atlas import atlas_additions, atlas_clips, atlas_of
 from isophone.warehouse.study.clips import Clips, clips_by_encoder
-from isophone.warehouse.study.settings import Settings
 from isophone.warehouse.tables import from_columns, from_rows, rows_of, settings_of, where
 
 # With fewer languages than this, a cosine says more about the other languages than about the pair.

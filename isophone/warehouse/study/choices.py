@@ -14,8 +14,8 @@ from isophone.base.text import composed
 from isophone.ingest.languages import resolve_labels
 from isophone.ingest.tables.reading import column_names
 from isophone.warehouse.project import TemporaryModels
+from isophone.warehouse.settings import Settings, resolve_settings
 from isophone.warehouse.study.groups import group_members, named_by
-from isophone.warehouse.study.settings import Settings, resolve_settings
 from isophone.warehouse.tables import from_rows, rows_of, where
 
 

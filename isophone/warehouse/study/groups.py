@@ -5,7 +5,7 @@ from collections.abc import Collection
 from isophone.base.errors import IsophoneError
 from isophone.base.text import composed
 from isophone.ingest.languages import resolve_labels
-from isophone.warehouse.study.settings import Settings
+from isophone.warehouse.settings import Settings
 from isophone.warehouse.tables import Row
 
 OVERALL = "Overall"

@@ -14,9 +14,9 @@ from isophone.analytics.trees.triplets import triplet_agreement
 from isophone.warehouse.distances.intervals import SpeakerSample, speaker_sample
 from isophone.warehouse.distances.matrices import Matrix, speech_matrices
 from isophone.warehouse.distances.stability import DisjointSamples
+from isophone.warehouse.settings import Settings
 from isophone.warehouse.spaces.studies import fitted_studies
 from isophone.warehouse.study.groups import families_among
-from isophone.warehouse.study.settings import Settings
 from isophone.warehouse.tables import Row, from_rows, rows_of, settings_of
 
 FEWEST_LANGUAGES = 3

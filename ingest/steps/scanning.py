@@ -1,23 +1,32 @@
-"""Naming each listed file by its content, reading only the files that have changed."""
+"""The first read of the listed files: hash those that changed, then measure those that are new.
+
+A file's stamp is its size and times. While the stamp stays the same, so does its stored hash.
+"""
 
 import os
+import shutil
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from stat import S_ISREG
+from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
+from joblib import Parallel, cpu_count, delayed
 
 from isophone.base.progress import counted, notify, progress_bar
 from isophone.base.sql import scalar
+from isophone.ingest.audio.measuring import measure_file
+from isophone.ingest.problems import MISSING, NO_SUCH_FILE, kind_of
 from isophone.ingest.spans import source_id
 from isophone.ingest.steps.local_files import LocalFiles
+from isophone.ingest.store.clips import store_hashes, store_measurements
 from isophone.ingest.store.sources import Role
 from isophone.ingest.store.workspace import Workspace, WorkTable
 
 STAMPS = pa.schema([(name, pa.string()) for name in ("path", "container", "stamp", "problem")])
 FAILURES = pa.schema([("path", pa.string()), ("problem", pa.string())])
-MISSING = "missing: there is no such file"
 
 # The recording id is `content_id` of one span. A file that has gone since it was ingested keeps
 # its identity, so that an unplugged drive costs no stored clips. A row outside the sample is passed
@@ -56,6 +65,36 @@ IDENTIFIED = """
     )
 """
 
+SAVE_EVERY_S = 10
+MOST_WORKERS = 8
+# Decoding holds the GIL between frames, so threads only slow it. Processes must repay their start.
+PROCESSES_FROM = 150
+# So many recordings' samples wait on disk for the encoder: 3 GB of sentences, and 19 GB at most.
+MOST_KEPT = 10_000
+KEEP_FREE = 25 * 2**30
+
+# A file that could not be opened may be back next time, so that finding is not final. Nor is a
+# measurement from format 1, which has no `is_mended`.
+UNMEASURED = f"""
+    with recordings as (
+        select distinct on (recording_id) *
+        from incoming
+        anti join (
+            from raw.measurements
+            where is_mended is not null and {kind_of("problem")} != '{MISSING}'
+        ) using (recording_id)
+        where is_sampled and recording_id is not null
+    )
+    select
+        path, container,
+        list(
+            struct_pack(id := recording_id, start_s, end_s, channel)
+            order by start_s
+        ) as parts
+    from recordings
+    group by path, container
+"""
+
 
 def identify_recordings(
     work: Workspace, listing: WorkTable, files: LocalFiles, role: Role
@@ -74,12 +113,12 @@ def identify_recordings(
     unreadable = work.write(FAILURES, _hash_files(work, changed, files))
     with work.reading(listing=listing, stamps=stamps, unreadable=unreadable) as con:
         _report_missing(con)
-        return work.save(con, IDENTIFIED, missing=MISSING, role=role)
+        return work.save(con, IDENTIFIED, missing=NO_SUCH_FILE, role=role)
 
 
 def _report_missing(con: Connection) -> None:
     query = "select count(*) from stamps semi join raw.files using (path) where problem = ?"
-    if gone := scalar(con, query, [MISSING]):
+    if gone := scalar(con, query, [NO_SUCH_FILE]):
         notify(
             f"{counted(gone, 'file')} ingested earlier cannot be found; the stored clips are kept."
         )
@@ -115,12 +154,7 @@ def _hash_files(work: Workspace, changed: WorkTable, files: LocalFiles) -> Itera
                 bar.update()
             ids, problems = (pa.array(column, pa.string()) for column in zip(*results, strict=True))
             with work.writing() as con:
-                con.register("hashed", pa.table(batch).append_column("source_id", ids))
-                con.execute("delete from raw.files where path in (select path from hashed)")
-                con.execute(
-                    "insert into raw.files "
-                    "select path, stamp, source_id from hashed where source_id is not null"
-                )
+                store_hashes(con, pa.table(batch).append_column("source_id", ids))
             yield pa.record_batch([batch["path"], problems], FAILURES).filter(problems.is_valid())
 
 
@@ -133,5 +167,42 @@ def _hash(file: str) -> tuple[str | None, str | None]:
 
 def _problem(error: OSError | ValueError) -> str:
     if isinstance(error, FileNotFoundError | NotADirectoryError | ValueError):
-        return MISSING
+        return NO_SUCH_FILE
     return f"unreadable: {error.strerror}"
+
+
+def measure_recordings(
+    work: Workspace, incoming: WorkTable, files: LocalFiles, keep_samples: bool
+) -> None:
+    """Fill raw.measurements. With `keep_samples`, decoded audio waits on disk for the encoder."""
+    with work.reading(incoming=incoming) as con:
+        unmeasured = work.save(con, UNMEASURED)
+    if not unmeasured.n_rows:
+        return
+    files.fetch(unmeasured)
+    room = MOST_KEPT if keep_samples and shutil.disk_usage(work.folder).free > KEEP_FREE else 0
+    workers = min(cpu_count(), MOST_WORKERS) if unmeasured.n_rows >= PROCESSES_FROM else 1
+    held: list[dict[str, Any]] = []
+    saved_at = time.monotonic()
+    with progress_bar("Measuring", unmeasured.n_rows, "files") as bar:
+        for rows in Parallel(workers, return_as="generator")(_jobs(unmeasured, files, room)):
+            held.extend(rows)
+            bar.update()
+            if time.monotonic() - saved_at > SAVE_EVERY_S:
+                _save(work, held)
+                held, saved_at = [], time.monotonic()
+    if held:
+        _save(work, held)
+
+
+def _jobs(unmeasured: WorkTable, files: LocalFiles, room: int) -> Iterator[Any]:
+    for job in unmeasured.rows():
+        for part in job["parts"]:
+            room -= 1
+            part["keep_in"] = files.samples_file(part["id"]) if room >= 0 else None
+        yield delayed(measure_file)(files[job["path"]], job["parts"])
+
+
+def _save(work: Workspace, rows: list[dict[str, Any]]) -> None:
+    with work.writing() as con:
+        store_measurements(con, pa.Table.from_pylist(rows))
