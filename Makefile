@@ -15,6 +15,7 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/sqlfluff lint models
+	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/check_imports.sh
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/typecheck.sh
 
 install: .venv/installed

@@ -5,52 +5,12 @@ Arrow values are annotated as `Any`, because DuckDB evaluates a function's annot
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
-
-from duckdb import DuckDBPyConnection as Connection
-from duckdb.func import FunctionNullHandling, PythonUDFType
+from typing import Any
 
 WORD_LIST = "struct(doculect varchar, words struct(concept varchar, form varchar, is_loan bool)[])"
-LANGUAGE = (
-    "struct(language varchar, name varchar, is_known bool, glottocode varchar, "
-    "base_language varchar)"
-)
 # More would only enlarge the built-in table. Computed values are rounded alike, so that ingesting
 # the release that the table came from changes no number.
 LDND_DECIMALS = 5
-
-
-class Lookups(NamedTuple):
-    """The functions that need reference data, from the caller: analytics reads no file."""
-
-    built_in_file: Callable[[str], str]
-    resolve_language: Callable[[str], dict[str, Any]]
-    ldnd: Callable[[Any, Any], Any]
-    ldnd_with_loans: Callable[[Any, Any], Any]
-
-
-def create_functions(con: Connection, lookups: Lookups) -> None:
-    con.create_function("built_in_file", lookups.built_in_file, ["varchar"], "varchar")
-    con.create_function("resolve_language", lookups.resolve_language, ["varchar"], LANGUAGE)
-    for name, function, parameters, result in (
-        ("frechet_distance", frechet_distances, ["double[][]"] * 2, "double"),
-        (
-            "compare_word_lists",
-            compare_word_lists,
-            [WORD_LIST, WORD_LIST, "bool"],
-            "struct(ldnd double, n_concepts integer)",
-        ),
-        ("ldnd", lookups.ldnd, ["varchar"] * 2, "double"),
-        ("ldnd_with_loans", lookups.ldnd_with_loans, ["varchar"] * 2, "double"),
-    ):
-        con.create_function(
-            name,
-            function,
-            [*parameters],
-            result,
-            type=PythonUDFType.ARROW,
-            null_handling=FunctionNullHandling.SPECIAL,
-        )
 
 
 def frechet_distances(first: Any, second: Any) -> Any:
@@ -89,3 +49,14 @@ def compare_word_lists(first: Any, second: Any, keep_loans: Any) -> Any:
         distances[chosen], shared[chosen] = ldnd(lists, pairs[chosen], keep)
     rounded = pa.array(distances.round(LDND_DECIMALS), from_pandas=True)
     return pa.StructArray.from_arrays([rounded, pa.array(shared)], ["ldnd", "n_concepts"])
+
+
+# By SQL name: the function, and the SQL types of its parameters and of its result.
+FUNCTIONS: dict[str, tuple[Callable[..., Any], list[str], str]] = {
+    "frechet_distance": (frechet_distances, ["double[][]", "double[][]"], "double"),
+    "compare_word_lists": (
+        compare_word_lists,
+        [WORD_LIST, WORD_LIST, "bool"],
+        "struct(ldnd double, n_concepts integer)",
+    ),
+}

@@ -137,6 +137,7 @@ def _connect(db: Path, read_only: bool) -> Connection:
     except duckdb.ConnectionException as error:
         raise WarehouseBusyError(f"{db} is open elsewhere in this program") from error
     except duckdb.IOException as error:
+        # DuckDB has no class for a locked file, and names the holder only in its message.
         if holder := re.search(r"(?:lock is held|already open) in\s+(.+?\(PID \d+\))", str(error)):
             raise WarehouseBusyError(f"{db} is held by {holder[1]}") from error
         raise IsophoneError(f"Cannot open {db}: {error} Check the path given to --db.") from error

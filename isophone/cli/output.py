@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from isophone.csv_text import write_csv
+from isophone.base.csv_text import write_csv
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Relation

@@ -39,21 +39,37 @@ CLIPS = """
 """
 SPACE = "select vector_name, n_discriminants from spaces where encoder = $encoder"
 FID = "select max(fid_sample_size) as size from language_distances where encoder = $encoder"
-# Cited wherever the text has the words on the left.
-WORKS = {
-    "Bagci": "Bagci, Bryant, Cetinkaya & Huson. 2021. Microbial phylogenetic context using "
-    "phylogenetic outlines. Genome Biology and Evolution 13(9): evab213.",
-    "Moulton": "Bryant & Moulton. 2004. Neighbor-Net: An agglomerative method for the construction "
-    "of phylogenetic networks. Molecular Biology and Evolution 21(2): 255–265.",
-    "Dang et al.": "Dang, Jeyaseelan, Ambikairajah & Sethu. 2025. Characterization of speech "
+
+
+@dataclass(frozen=True)
+class Work:
+    """An entry for the references. A paragraph yields it after the sentence that cites it."""
+
+    reference: str
+
+
+BAGCI_2021 = Work(
+    "Bagci, Bryant, Cetinkaya & Huson. 2021. Microbial phylogenetic context using "
+    "phylogenetic outlines. Genome Biology and Evolution 13(9): evab213."
+)
+BRYANT_2004 = Work(
+    "Bryant & Moulton. 2004. Neighbor-Net: An agglomerative method for the construction "
+    "of phylogenetic networks. Molecular Biology and Evolution 21(2): 255–265."
+)
+DANG_2025 = Work(
+    "Dang, Jeyaseelan, Ambikairajah & Sethu. 2025. Characterization of speech "
     "similarity between Australian Aboriginal and high-resource languages: A case study on "
-    "Dharawal. arXiv 2509.01419.",
-    "Törö et al.": "Törö, Suni & Šimko. 2025. Neighbors and relatives: How do speech "
+    "Dharawal. arXiv 2509.01419."
+)
+TORO_2025 = Work(
+    "Törö, Suni & Šimko. 2025. Neighbors and relatives: How do speech "
     "embeddings reflect linguistic connections across the world? PLOS ONE 20(8): e0330755. "
-    "doi:10.1371/journal.pone.0330755.",
-    "LDND": "Wichmann, Holman, Bakker & Brown. 2010. Evaluating linguistic distance measures. "
-    "Physica A 389: 3632–3639.",
-}
+    "doi:10.1371/journal.pone.0330755."
+)
+WICHMANN_2010 = Work(
+    "Wichmann, Holman, Bakker & Brown. 2010. Evaluating linguistic distance measures. "
+    "Physica A 389: 3632–3639."
+)
 
 
 @dataclass(frozen=True)
@@ -64,8 +80,8 @@ class Methods:
 
 def methods(study: Study, placed: list[PlacedSet]) -> Methods:
     parts = (_data, _space, _comparisons, _trees) if study.analysed else ()
-    paragraphs = [" ".join(filter(None, part(study))) for part in parts]
-    paragraphs.append(" ".join(_placements(study, placed)))
+    written = [[*part(study)] for part in parts] + [[*_placements(study, placed)]]
+    paragraphs = [" ".join(one for one in part if one and isinstance(one, str)) for part in written]
     paragraphs.append(f"The analysis was run with isophone {version('isophone')}.")
     encoders = {study.space.encoder, *(one.about["encoder"] for one in placed)}
     used = encoders | {f"{encoder} atlas" for encoder in encoders}
@@ -74,7 +90,7 @@ def methods(study: Study, placed: list[PlacedSet]) -> Methods:
         for row in study.rows(SOURCES)
         if row["citation"] and (row["kind"] not in ("encoder", "atlas") or row["name"] in used)
     ]
-    works = [work for words, work in WORKS.items() if any(words in one for one in paragraphs)]
+    works = [one.reference for part in written for one in part if isinstance(one, Work)]
     return Methods(list(filter(None, paragraphs)), sorted({*sources, *works}))
 
 
@@ -144,7 +160,7 @@ def _selection(study: Study, clips: Row) -> str:
     return " ".join([*sentences, f"That left {counted(clips['n_used'], 'clip')}."])
 
 
-def _space(study: Study) -> Iterator[str]:
+def _space(study: Study) -> Iterator[str | Work]:
     settings, space = study.settings, study.space
     pairs = study.rows(distances.CLOSEST)
     if any(pair["lda_cosine"] is not None for pair in pairs):
@@ -154,6 +170,7 @@ def _space(study: Study) -> Iterator[str]:
             f"{space.space_size} languages{', including the atlas' if space.uses_atlas else ''}"
             f"{', weighted equally' if settings['balance_languages'] else ''}{rank}."
         )
+        yield TORO_2025
         if settings["shrinkage"]:
             yield filled(
                 "The standardised within-language covariance was shrunk towards the identity with "
@@ -168,9 +185,11 @@ def _space(study: Study) -> Iterator[str]:
             "Fréchet distances (FID; Dang et al. 2025) are between samples of {size} raw vectors.",
             row,
         )
+        if row["size"] is not None:
+            yield DANG_2025
 
 
-def _comparisons(study: Study) -> Iterator[str]:
+def _comparisons(study: Study) -> Iterator[str | Work]:
     if not study.rows(correlations.GROUPS):
         return
     releases = {
@@ -186,6 +205,7 @@ def _comparisons(study: Study) -> Iterator[str]:
         f"{settings['word_list']} list of each language with loans "
         f"{'kept' if settings['keep_loans'] else 'dropped'}."
     )
+    yield WICHMANN_2010
     yield (
         "Speech and lexical distances were exponentiated, and kilometres square-rooted, before "
         "correlation and regression. Pairs sharing a word list or coordinates were left out."
@@ -196,7 +216,7 @@ def _comparisons(study: Study) -> Iterator[str]:
         )
 
 
-def _trees(study: Study) -> Iterator[str]:
+def _trees(study: Study) -> Iterator[str | Work]:
     for tree in study.rows(trees.TREES):
         if tree["kind"] == "overall":
             support = filled(", with support from {n_replicates} resamples of the speakers", tree)
@@ -212,10 +232,11 @@ def _trees(study: Study) -> Iterator[str]:
         yield "Stability was measured by refitting the space on disjoint samples of each size."
     if study.rows(network.FIT):
         yield "The NeighborNet (Bryant & Moulton 2004) is drawn as an outline (Bagci et al. 2021)."
+        yield from (BRYANT_2004, BAGCI_2021)
     yield filled("The recipe was “{recipe}” and the random seed {seed}.", study.settings)
 
 
-def _placements(study: Study, placed: list[PlacedSet]) -> Iterator[str]:
+def _placements(study: Study, placed: list[PlacedSet]) -> Iterator[str | Work]:
     for about in (one.about for one in placed):
         among = filled(" and compared with {space_size} languages, known by their {basis}", about)
         yield (
@@ -232,3 +253,4 @@ def _placements(study: Study, placed: list[PlacedSet]) -> Iterator[str]:
         )
     if placed:
         yield "Confusion rates, cosine similarity and FID follow Dang et al. (2025)."
+        yield DANG_2025

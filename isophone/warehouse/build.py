@@ -68,9 +68,10 @@ def _cause(outcome: Any) -> str:
     failed = next(result for result in outcome.result if result.status in ("error", "fail"))
     message = (failed.message or "").strip()
     if getattr(failed.node, "language", None) == "python":
-        # dbt gives only the text of the traceback, which ends with the exception.
-        message = message.rpartition("\n")[2].strip()
-        message = message.removeprefix(f"{IsophoneError.__module__}.IsophoneError: ")
+        # dbt hands back no exception from a model, only the text of its traceback. Keep the whole
+        # message of an expected failure, and of any other the last line, which names it.
+        heading = f"{IsophoneError.__module__}.{IsophoneError.__name__}: "
+        message = message.rpartition(heading if heading in message else "\n")[2].strip()
     return f"{failed.node.name}: {message}"
 
 

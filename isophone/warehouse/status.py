@@ -133,7 +133,8 @@ def _encoders(con: Connection) -> list[str]:
 def _releases(con: Connection) -> list[str]:
     releases = con.execute("select name, version, is_official from raw.releases order by 1")
     return [
-        f"Reference {name}: {'official release ' if is_official else ''}{version}"
+        f"Reference {name}: {'official release ' if is_official else ''}"
+        f"{version or '(version unknown)'}"
         for name, version, is_official in releases.fetchall()
     ]
 

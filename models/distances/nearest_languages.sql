@@ -7,7 +7,7 @@
 with
 
 -- Columns are renamed here because the parameter `encoder` would shadow them.
-spaces (encoder_name, is_default) as (
+encoder_choices (encoder_name, is_default) as (
     select s.encoder, s.is_default from {{ portable(ref('spaces')) }} as s
 ),
 
@@ -23,7 +23,7 @@ chosen as (
         ) as language,
         coalesce(
             (
-                select encoder_name from spaces
+                select encoder_name from encoder_choices
                 where encoder_name = encoder::varchar or (encoder is null and is_default)
             ),
             error(concat('No encoder ', encoder, ' here. The table `spaces` lists them.'))

@@ -6,7 +6,7 @@ import pytest
 
 from isophone import Warehouse
 from isophone.exports import FORMATS
-from isophone.ingest.store.connection import holding
+from isophone.ingest.store.connection import holding, writing
 from isophone.report.methods import methods
 from isophone.report.study import Study
 
@@ -29,3 +29,9 @@ def test_the_report_says_that_the_version_is_unknown(atlas_db, db):
         text = " ".join(methods(Study(con, None), []).paragraphs)
     assert "Glottolog's (version unknown)" in text
     assert "ASJP (version unknown)" in text
+
+
+def test_status_says_that_the_version_is_unknown(warehouse, db):
+    with writing(db) as con:
+        con.execute("insert into raw.releases values ('asjp', null, null, null, true)")
+    assert "Reference asjp: official release (version unknown)" in str(warehouse.status())

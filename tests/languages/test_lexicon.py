@@ -3,12 +3,13 @@ import sys
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from isophone.base.sql import scalar
 from isophone.ingest.languages import resolve_labels
 from isophone.ingest.languages.labels import resolve_label
-from isophone.ingest.languages.shipped import shipped_rows
+from isophone.ingest.languages.shipped import DATA, shipped_rows
 from isophone.ingest.store.connection import reading, writing
 from isophone.warehouse.languages.lookups import language_facts, lexical_distances
 from isophone.warehouse.udfs import register_udfs
@@ -191,6 +192,16 @@ def test_the_udf_is_symmetric_and_null_for_unknown_lists(either_db):
             "range(1000) order by 1"
         ).fetchall()
     assert rows == [(True, pytest.approx(0.6113, abs=TOLERANCE)), (None, None)]
+
+
+@pytest.mark.parametrize(("function", "keep_loans"), [("ldnd", False), ("ldnd_with_loans", True)])
+def test_the_udf_gives_what_the_model_gives(either_db, function, keep_loans):
+    names = sorted(set(pq.read_table(DATA / "ldnd.parquet")["doculect_a"].to_pylist()))[:30]
+    with reading(either_db) as con:
+        con.register("modelled", lexical_distances(con, names, keep_loans))
+        is_equal = f"{function}(doculect_b, doculect_a) is not distinct from ldnd"
+        found = con.execute(f"select count(ldnd) > 300, bool_and({is_equal}) from modelled")
+        assert found.fetchall() == [(True, True)]
 
 
 def test_the_udf_works_inside_a_writing_transaction_and_lets_the_file_go(db):

@@ -13,7 +13,8 @@ from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.pipeline import ingest_audio
 from isophone.ingest.spans import content_id, source_id
-from isophone.ingest.store.connection import CONFIG
+from isophone.ingest.store.connection import CONFIG, reading
+from isophone.warehouse.project import TemporaryModels
 
 pytestmark = pytest.mark.usefixtures("embedder")
 TIMED = "path,language,speaker,start,end"
@@ -204,6 +205,27 @@ def test_each_channel_is_a_clip_of_its_own(warehouse, embedder, tmp_path, db, mo
     ]
     likeness = np.corrcoef([*embedder.heard, chord(1), chord(2)])[:2, 2:]
     assert np.sort(likeness, axis=None) == pytest.approx([0, 0, 1, 1], abs=0.05)
+
+
+def test_a_placed_channel_shares_audio_only_with_that_channel_and_the_mix(
+    warehouse, tmp_path, db, monkeypatch
+):
+    file = str(write_wav(tmp_path / "call.wav", np.stack([chord(1), chord(2)], axis=1)))
+
+    def list_channels(**channels):
+        listed = [Recording(file, label, channel=n) for label, n in channels.items()]
+        corpus = Corpus("c", "x", listed)
+        monkeypatch.setattr("isophone.ingest.pipeline.read_corpus", lambda *_: corpus)
+
+    list_channels(de=0, ru=1)
+    warehouse.ingest(tmp_path)
+    list_channels(left=0, both=None)
+    place(db, tmp_path)
+    clips = dict(rows(db, "select language, clip_id from raw.clips where role = 'reference'"))
+    with reading(db) as con:
+        sets = TemporaryModels(con).ref("int_sets_to_place")
+        shared = dict(sets.select("language, list_sort(shared_clip_ids)").fetchall())
+    assert shared == {"left": [clips["deu"]], "both": sorted(clips.values())}
 
 
 def test_ingesting_again_redoes_what_format_1_decoded_wrongly(warehouse, embedder, corpus, db):

@@ -33,6 +33,8 @@ def test_finnish_is_nearest_to_estonian_by_key_or_name(atlas_db):
     nearest = column(atlas_db, "select neighbor from nearest_languages('fin', k := 3)")
     assert (len(nearest), nearest[0]) == (3, "ekk")
     assert column(atlas_db, "select neighbor from nearest_languages('finnish')")[:3] == nearest
+    by_subquery = "nearest_languages('fin', k := 3, encoder := (select encoder from spaces))"
+    assert column(atlas_db, f"select neighbor from {by_subquery}") == nearest
     with pytest.raises(IsophoneError, match="No language fim"):
         Warehouse(atlas_db).sql("from nearest_languages('fim')")
 

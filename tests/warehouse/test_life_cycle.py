@@ -68,14 +68,14 @@ def test_an_ingest_makes_the_marts_stale_and_a_killed_build_mixed(built, capsys)
 
 def test_a_failed_build_is_explained_and_releases_the_file(built, monkeypatch):
     def fail(*_):
-        raise IsophoneError("no room for the fit")
+        raise IsophoneError("no room\nfor the fit")
 
     monkeypatch.setattr("isophone.warehouse.spaces.studies.judge_clips", fail)
     folder = built.path.parent
     built = Warehouse(folder.rename(folder.with_name("Trip #2")) / built.path.name)
     with pytest.raises(
         IsophoneError,
-        match=r"build failed: int_clip_selection: no room for the fit\n.*--set seed=3`",
+        match=r"build failed: int_clip_selection: no room\nfor the fit\n.*--set seed=3`",
     ):
         build(built.path, {"seed": 3}, ["int_clip_selection"])
     with notebook(built.path):

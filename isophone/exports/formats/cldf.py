@@ -7,8 +7,8 @@ from typing import Any
 
 from pycldf import Generic, Source
 
+from isophone.base.csv_text import write_csv
 from isophone.base.errors import IsophoneError
-from isophone.csv_text import write_csv
 from isophone.exports.distances import distinct, plain
 from isophone.exports.formats import newick
 from isophone.exports.provenance import credits, describe_space

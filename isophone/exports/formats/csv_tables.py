@@ -4,8 +4,8 @@ from pathlib import Path
 
 from duckdb import DuckDBPyRelation as Relation
 
+from isophone.base.csv_text import write_csv
 from isophone.base.sql import quoted
-from isophone.csv_text import write_csv
 from isophone.exports.request import Request
 from isophone.exports.tables import write_tables
 

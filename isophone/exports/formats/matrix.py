@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from isophone.csv_text import write_csv
+from isophone.base.csv_text import write_csv
 from isophone.exports.distances import known_matrix, row_labels
 from isophone.exports.request import Request
 

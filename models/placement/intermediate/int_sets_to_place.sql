@@ -43,6 +43,8 @@ shared_audio as (
             placed.source_id = reference.source_id
             and coalesce(placed.end_s > reference.start_s, true)
             and coalesce(placed.start_s < reference.end_s, true)
+            -- A span with no channel is the mix of them all.
+            and coalesce(placed.channel = reference.channel, true)
     where placed.role = 'query'
     group by placed.language
 )
