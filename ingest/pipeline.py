@@ -30,7 +30,7 @@ def ingest_audio(
         ensure_warehouse(db)
         Spool(db).close()  # an interrupted run may have left vectors waiting
 
-        # Name each recording by its bytes, and decode those that the warehouse has not met.
+        # Name each recording by its bytes, and decode those that are new to the warehouse.
         # A cluster's workers may not see this disk, so no decoded audio is kept for them.
         files = LocalFiles(work.folder)
         incoming = identify_recordings(work, listing.rows, files, role)

@@ -16,7 +16,7 @@ from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.languages.notices import label_table, resolve_and_report
 from isophone.ingest.steps.summary import IngestSummary, summarise
 from isophone.ingest.store.rules import merge
-from isophone.ingest.store.sources import Source, own_name
+from isophone.ingest.store.sources import Source, name_apart_from_atlas
 from isophone.ingest.store.vectors import Embedded, register_encoder, store_precomputed
 from isophone.ingest.store.workspace import Workspace, WorkTable, open_workspace
 
@@ -49,7 +49,7 @@ def ingest_embeddings(db: Path, file: Path, encoder: str, name: str | None = Non
                 problem = scalar(con, "select problem from vector_rows limit 1")
                 raise IsophoneError(f"No row of {file} can be used. The first says: {problem}")
         info = EncoderInfo(encoder, f"imported:{width}:{encoder}", (VECTOR_NAME,), width)
-        origin, corpus = f"{file} as {encoder}", own_name(name or file.stem)
+        origin, corpus = f"{file} as {encoder}", name_apart_from_atlas(name or file.stem)
         source = Source("reference", origin, corpus, "embeddings", prune=True)
         return _store(work, vectors, source, info)
 

@@ -54,7 +54,7 @@ def longest_gap_s(container: Container) -> float:
 def with_gaps(
     frames: Iterable[av.AudioFrame], due_s: float, longest_s: float
 ) -> Iterator[av.AudioFrame | Gap]:
-    """The frames, and a gap wherever they part from the clock. The first is due at `due_s`."""
+    """The frames, and a gap wherever their timestamps jump. The first should be at `due_s`."""
     for frame, following in pairwise(chain(frames, [None])):
         assert frame
         seconds = frame.samples / frame.sample_rate

@@ -17,20 +17,21 @@ from isophone.ingest.arrays import Floats
 from isophone.ingest.audio import clock, tracks
 from isophone.ingest.audio.clock import Gap
 from isophone.ingest.audio.opening import Container, opened, stamp
-from isophone.ingest.audio.polarity import Channels, Phaser
+from isophone.ingest.audio.polarity import Channels, PolarityCorrector
 from isophone.ingest.audio.stale_lengths import corrected_length
 from isophone.ingest.problems import MISSING, NO_SUCH_FILE
 
 SAMPLE_RATE = 16_000
-# Codecs need a run-up before their output is right.
+# After a seek, a codec must decode this much before its output is right.
 RUN_UP_S = 1.0
 SEEKS_ALIKE = ("mp3", "wav")
-# Where seeking cannot work, so many blocks are kept for stretches that overlap the last one.
+# Where seeking cannot work, this many decoded blocks are kept, in case the next stretch overlaps
+# the one just read.
 BLOCKS_KEPT = 40
 
 
 class AudioError(Exception):
-    """A recording cannot be used. The message is the reason that `rejected_clips` gives."""
+    """A recording cannot be used. The message is a problem, as `ingest/problems.py` defines it."""
 
 
 class Block(NamedTuple):
@@ -45,15 +46,15 @@ class Block(NamedTuple):
 class AudioFile:
     """Reads stretches of one file in bounded memory, mending the faults of field recordings.
 
-    Those are a stale length, a silent or secondary first track, a clock that parts from the
-    sound, and channels that cancel. With `mends` off, the file is taken at its word.
+    Those are a wrong length in the header, a silent or secondary first track, timestamps that
+    disagree with the samples, and channels that cancel. With `mends` off, none is corrected.
     """
 
     def __init__(self, file: str, mends: bool = True) -> None:
         self._file = str(Path(file).absolute())
         self._mends = mends
         self._open = ExitStack()
-        self._phaser = Phaser(self._context)
+        self._polarity = PolarityCorrector(self._context)
 
     def __enter__(self) -> Self:
         return self
@@ -66,12 +67,12 @@ class AudioFile:
     ) -> Iterator[Block]:
         """The samples between two times, at the file's own rate, a second or so at a time."""
         start_s = start_s or 0.0
-        with _reasons():
+        with _as_audio_errors():
             blocks = self._track.blocks_from(start_s)
             if channel is not None:
                 blocks = (_one_channel(block, channel) for block in blocks)
             elif self._mends:
-                blocks = self._phaser.in_phase(blocks, start_s)
+                blocks = self._polarity.in_phase(blocks, start_s)
             for block in blocks:
                 first, last = (
                     block.sample_at(start_s),
@@ -85,8 +86,8 @@ class AudioFile:
     def is_mended(self, start_s: float | None, end_s: float | None, channel: int | None) -> bool:
         """Whether mending changed a stretch that has just been read."""
         try:
-            with _reasons():
-                if not (self._track.has_mended or self._phaser.has_acted):
+            with _as_audio_errors():
+                if not (self._track.has_mended or self._polarity.has_inverted):
                     return False
         except AudioError:
             return False
@@ -94,7 +95,7 @@ class AudioFile:
         return _digest(self.blocks(*stretch)) != _digest(self._unmended.blocks(*stretch))
 
     def clock_restarts(self) -> bool:
-        with _reasons():
+        with _as_audio_errors():
             return self._track.clock_restarts
 
     @cached_property
@@ -235,7 +236,7 @@ def resampled(blocks: Iterable[Block]) -> Iterator[Floats]:
 
 
 @contextmanager
-def _reasons() -> Iterator[None]:
+def _as_audio_errors() -> Iterator[None]:
     try:
         yield
     except av.FFmpegError as error:
@@ -298,7 +299,7 @@ def _channels(frame: av.AudioFrame) -> Channels:
 
 
 def _after_gap(block: Channels, gap: int) -> Iterator[Floats]:
-    """So many samples of silence and then the block's, or the block's without its first few."""
+    """The block after a gap's silence or, where the gap is negative, without its first samples."""
     for done in range(0, gap, block.rate):
         shape = len(block.samples), min(block.rate, gap - done)
         yield np.full(shape, block.zero * block.scale, np.float32)
@@ -316,7 +317,7 @@ def _one_channel(block: Channels, channel: int) -> Channels:
 
 
 def _digest(blocks: Iterable[Block]) -> int:
-    """Of the first day at most, since a false timestamp can open a gap of years."""
+    """A checksum of the first day at most, since a false timestamp can open a gap of years."""
     digest = 0
     with suppress(AudioError):
         for block in islice(blocks, 24 * 3600):

@@ -1,4 +1,4 @@
-"""A first listen to each recording: is it usable, how long is it, and where is its sound?"""
+"""Decoding a recording to find whether it is usable, how long it is, and where its sound is."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -55,8 +55,11 @@ def measure(
 ) -> Measurement:
     """`keep_in` gets the samples of a recording that can be one clip, sparing a second decode."""
     try:
-        found = _measure(_Checked(audio.blocks(start_s, end_s, channel)), start_s or 0.0, keep_in)
-        # A long recording is cut into clips later, and each of those is found by the clock.
+        found = _measure(
+            _CheckedStream(audio.blocks(start_s, end_s, channel)), start_s or 0.0, keep_in
+        )
+        # A long recording is cut into clips later, by seeking to their times. Where timestamps
+        # restart, a plain decode would seek to the wrong sound.
         if found.speech and audio.clock_restarts():
             return found._replace(is_mended=True)
     except AudioError as error:
@@ -64,7 +67,7 @@ def measure(
     return found._replace(is_mended=audio.is_mended(start_s, end_s, channel))
 
 
-def _measure(stream: "_Checked", start_s: float, keep_in: Path | None) -> Measurement:
+def _measure(stream: "_CheckedStream", start_s: float, keep_in: Path | None) -> Measurement:
     head = []
     for block in stream:
         head.append(block)
@@ -83,7 +86,7 @@ def _measure(stream: "_Checked", start_s: float, keep_in: Path | None) -> Measur
     return measurement
 
 
-class _Checked(Iterator[Block]):
+class _CheckedStream(Iterator[Block]):
     """A stream that counts its length and refuses what no encoder should be given."""
 
     def __init__(self, blocks: Iterable[Block]) -> None:
@@ -109,7 +112,7 @@ def _measure_short(blocks: list[Block], seconds: float, offset_s: float) -> Meas
     return Measurement(seconds, offset_s + start_s, offset_s + end_s)
 
 
-def _measure_long(stream: _Checked, head: list[Block], offset_s: float) -> Measurement:
+def _measure_long(stream: _CheckedStream, head: list[Block], offset_s: float) -> Measurement:
     regions = speech_regions(speech_probabilities(resampled(chain(head, stream))))
     if not regions:
         raise AudioError("silent: no speech was detected")

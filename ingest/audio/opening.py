@@ -43,7 +43,7 @@ TRIAL_PACKETS = 20
 @contextmanager
 def opened(file: str, correction: Correction | None = None) -> Iterator[Container]:
     with (
-        _View(file, correction) as view,
+        _CorrectedFile(file, correction) as view,
         av.open(view, "r", options=OPEN_OPTIONS, metadata_errors="ignore") as container,
     ):
         yield container
@@ -89,7 +89,7 @@ def _decodes(file: str) -> bool:
         return False
 
 
-class _View(io.FileIO):
+class _CorrectedFile(io.FileIO):
     """A file as it would be with its length put right. The file itself is never written."""
 
     def __init__(self, file: str, correction: Correction | None) -> None:

@@ -21,8 +21,9 @@ FRAME_S = 0.064
 FEWEST_FRAMES = 8
 # 250 to 3,500 Hz. Below it, hum and rumble may be in phase where the speech is not.
 SPEECH_BAND = slice(16, 224)
-# How many times stronger the mix must get by inverting channels: for a second to be looked into,
-# for the seconds around it to settle the matter, and for it to need no such support.
+# The gain is how many times stronger the mix gets when some channels are inverted. From the suspect
+# gain on, a second is examined. It is corrected if its own gain is certain, or if that of the
+# seconds around it is likely.
 SUSPECT_GAIN, LIKELY_GAIN, CERTAIN_GAIN = 1.1, 2.0, 10.0
 RELATED = 0.25  # the least correlation between two channels of one sound
 CONTEXT_S, CONTEXT_MARGIN_S = 8, 2
@@ -50,13 +51,17 @@ class Channels(NamedTuple):
         return np.asarray(mean / self.scale - self.zero, np.float32)
 
 
-class Phaser:
-    """`read` gives the file's channels between two times, apart from any stream being mixed."""
+class PolarityCorrector:
+    """Finds, second by second, the channels whose polarity is inverted, and flips them back.
+
+    A doubtful second is judged with the sound around it. `read` gives that sound between two
+    times, and must not disturb the stream that is being corrected.
+    """
 
     def __init__(self, read: Callable[[float, float], Iterable[Channels]]) -> None:
         self._read = read
         self._inverted_around = lru_cache(maxsize=4)(self._judge_context)
-        self.has_acted = False
+        self.has_inverted = False
 
     def in_phase(self, blocks: Iterable[Channels], from_s: float) -> Iterator[Channels]:
         """The same blocks, with inverted channels turned the right way up."""
@@ -70,13 +75,13 @@ class Phaser:
                     second: judged[second] if second in judged else self._judge(alike, second)
                     for second in range(floor(block.start_s), ceil(block.end_s))
                 }
-                block = self._turned(block, judged)
+                block = self._corrected(block, judged)
             yield block
 
-    def _turned(self, block: Channels, judged: dict[int, list[int]]) -> Channels:
+    def _corrected(self, block: Channels, judged: dict[int, list[int]]) -> Channels:
         if not any(judged.values()):
             return block
-        self.has_acted = True
+        self.has_inverted = True
         samples = block.samples.copy()
         for second, inverted in judged.items():
             part = samples[:, block.sample_at(second) : block.sample_at(second + 1)]
@@ -90,7 +95,7 @@ class Phaser:
         ]
         spectra = _spectra(np.concatenate(parts, axis=1), blocks[0].rate)
         if spectra.shape[1] < FEWEST_FRAMES and second > blocks[0].start_s:
-            return self._judge(blocks, second - 1)  # for the scrap at the end of a file
+            return self._judge(blocks, second - 1)  # the file's last second is too short
         if not _is_suspect(_covariance(spectra)):
             return []
         certain = _inverted(spectra, CERTAIN_GAIN)

@@ -22,7 +22,7 @@ FRAMES_AT_ONCE = 12
 
 
 def probabilities(wave: Floats) -> Iterator[float]:
-    """The probability of speech in each frame of 16 kHz sound. Only those taken are computed."""
+    """The probability of speech in each frame of 16 kHz sound. Frames are computed lazily."""
     weights = _weights()
     padded = np.pad(wave.astype(np.float32), (CONTEXT, -len(wave) % FRAME))
     frames = sliding_window_view(padded, CONTEXT + FRAME)[::FRAME]

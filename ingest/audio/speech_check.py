@@ -21,10 +21,10 @@ SURE, UNLIKELY = 0.9, 0.2
 # The limits for each trait in `Traits`.
 LEAST_CHANGE_DB = 2.5
 LEAST_COLOUR_DB = 0.85
-MOST_HOLD = {0: 0.38, 0.6: 0.46, SURE: 0.62}  # by score, since an echo holds a voice too
+MOST_HOLD = {0: 0.38, 0.6: 0.46, SURE: 0.62}  # by detector score; echo sustains a voice too
 MOST_PURITY = 0.9
 MOST_SPIKINESS = 6
-BEEP = 0.995  # a beep is this near to perfectly held and perfectly pure
+BEEP = 0.995  # the least hold and purity that make a sound a beep
 SHORTEST_ANSWER_S, MOST_ANSWER_HOLD = 0.3, 0.25
 
 WINDOW, HOP = 1024, 256  # frequencies are 15.6 Hz apart, and frames 16 ms
@@ -68,7 +68,7 @@ def _other_sound(wave: Floats) -> str | None:
 
 
 def _levelled(wave: Floats) -> tuple[Floats, int]:
-    """At a level that suits the detector, and where it is loudest. A click sets neither."""
+    """The wave scaled to suit the detector, and where it is loudest. Clicks are ignored."""
     size = SAMPLE_RATE // 100
     wave = wave - wave.mean()
     levels = wave[: len(wave) // size * size].reshape(-1, size).std(axis=1)
@@ -117,7 +117,7 @@ def _power(wave: Floats, shrink: int = 1) -> Floats:
 
 
 def _longest_without_beeps(wave: Floats) -> Floats:
-    """Empty if there is no beep, or no room for a word beside it."""
+    """The longest stretch between beeps. Empty if there is no beep, or no room for a word."""
     power = _power(_levelled(wave)[0])
     in_two_peaks = np.sort(power)[:, -8:].sum(axis=1) / power.sum(axis=1)
     beeps = np.flatnonzero(np.minimum(_likeness(power), in_two_peaks[SPAN:]) > BEEP) * HOP
@@ -135,7 +135,7 @@ def _hold(power: Floats) -> float:
 
 
 def _likeness(power: Floats) -> Floats:
-    """Between the partials of each frame and those of a moment later."""
+    """The correlation between the partials of each frame and those of a moment later."""
     height = np.sqrt(power)
     partials = height - _smoothed(np.pad(height.T, ((4, 4), (0, 0)), "edge"), 9).T
     partials /= np.linalg.norm(partials, axis=1, keepdims=True) + 1e-9

@@ -21,7 +21,7 @@ LOW, HIGH = 0.25, 0.5
 SHORTEST_PAUSE_S = 0.2
 SHORTEST_SPEECH_S = 0.12
 LONGEST_SPEECH_S = 12.0
-# Hum, rumble or an offset so many times stronger than all above it hides a faint voice.
+# Hum, rumble or a DC offset hides a faint voice when it is this many times stronger than the rest.
 HUM_HZ, DROWNED = 150, 8
 
 _detector_lock = Lock()

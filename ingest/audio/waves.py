@@ -19,7 +19,7 @@ LONGEST_CLIP_S = 30.0  # Whisper's window. Every encoder shares it, so all embed
 
 
 def load_clips(clips: Sequence[Clip]) -> list[Floats | AudioError]:
-    """Each clip's samples, or why there are none. Keep a long file's clips next to each other."""
+    """Each clip's samples, or why there are none. List one file's clips together, for speed."""
     waves: list[Floats | AudioError] = []
     with ExitStack() as stack:
         files: dict[str, AudioFile] = {}
@@ -37,13 +37,13 @@ def load_clips(clips: Sequence[Clip]) -> list[Floats | AudioError]:
         for clip in clips:
             try:
                 blocks = [np.load(clip.decoded)] if clip.decoded else list(decode(clip))
-                waves.append(_finished(blocks))
+                waves.append(_joined_and_normalised(blocks))
             except AudioError as error:
                 waves.append(error)
     return waves
 
 
-def _finished(blocks: list[Floats]) -> Floats:
+def _joined_and_normalised(blocks: list[Floats]) -> Floats:
     """One clip from its 16 kHz pieces."""
     if not SHORTEST_CLIP_S <= round(sum(map(len, blocks)) / SAMPLE_RATE, 5) <= LONGEST_CLIP_S:
         raise AudioError("changed: the file no longer holds the audio that was measured")

@@ -14,7 +14,7 @@ VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".mkv", ".avi", ".mpg", ".mpeg", ".mts", ".wmv", ".ogv"),
     *(".m2ts", ".mxf", ".flv", ".vob", ".asf", ".3g2", ".dv", ".rm"),
 )
-# Files of these names are recordings even when nothing can read them, and then are rejected.
+# A file with one of these suffixes counts as a recording, and is rejected if it does not decode.
 # Best first: where one recording is kept in two formats, the earlier is read.
 AUDIO_SUFFIXES = (
     *(".wav", ".wave", ".w64", ".bwf", ".rf64", ".flac", ".aif", ".aiff", ".aifc", ".au", ".caf"),
@@ -44,7 +44,7 @@ _GENERIC_WORDS = {
 
 
 def is_audio(name: str) -> bool:
-    """The decoder is asked about an unfamiliar file, given its whole path and not a bare name."""
+    """A file with an unfamiliar suffix is opened to find out, unless only its name is given."""
     lower = name.lower()
     if lower.endswith(AUDIO_SUFFIXES):
         return True

@@ -73,7 +73,7 @@ def as_text(row: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
-class Lookup:
+class DiskMapping:
     """A mapping of text kept in a temporary file, so that a join costs no memory.
 
     A key that is given two different values has none.

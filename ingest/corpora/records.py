@@ -25,6 +25,6 @@ class Corpus:
     name: str
     layout: str
     recordings: Iterable[Recording]  # streamed, and read once
-    holds_sentences: bool = False  # known to, so its recordings are never joined as words
+    holds_sentences: bool = False  # if so, its recordings are never joined as words
     licence: str | None = None
     citation: str | None = None

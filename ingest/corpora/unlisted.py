@@ -12,13 +12,16 @@ from isophone.ingest.corpora.records import Recording
 from isophone.ingest.corpora.request import Request
 
 
-class Listed:
-    """The files of recordings that have gone by, at eight bytes each. Ask once all have."""
+class ListedFiles:
+    """The files that a stream of recordings names, kept as hashes to save memory.
+
+    Read the stream to its end before using `in`, which sorts the hashes once.
+    """
 
     def __init__(self) -> None:
         self._keys = array("q")
 
-    def noting(self, recordings: Iterable[Recording]) -> Iterator[Recording]:
+    def remember(self, recordings: Iterable[Recording]) -> Iterator[Recording]:
         for recording in recordings:
             self._keys.append(_key(recording.path))
             yield recording
@@ -39,8 +42,8 @@ def with_unlisted(request: Request, recordings: Iterable[Recording]) -> Iterator
     if request.split or not request.path.is_dir():
         yield from recordings
         return
-    listed = Listed()
-    yield from listed.noting(recordings)
+    listed = ListedFiles()
+    yield from listed.remember(recordings)
     for file in audio_under(request.path):
         if file not in listed:
             yield Recording(file, None, problem="is not in the folder's manifest; add a row for it")

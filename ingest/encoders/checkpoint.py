@@ -1,4 +1,4 @@
-"""Loading an encoder from a checkpoint, whose files are read as data and never run."""
+"""A checkpoint's files and weights, which are read as data and never run."""
 
 import hashlib
 import json
@@ -28,7 +28,7 @@ class Checkpoint:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._revision = source.revision
-        self._has_found_a_file = False  # after which the revision may not change
+        self._has_found_a_file = False  # all files must come from one revision
 
     def find(self, *names: str) -> Path | None:
         """One of these alternatives, preferring a file that is already on this machine."""
@@ -141,7 +141,7 @@ class Checkpoint:
 
     @contextmanager
     def reading(self, name: str, fault: str = "is not valid") -> Iterator[None]:
-        """Blame a file for whatever the library that parses it raises."""
+        """Report whatever a parser raises as a fault in this file."""
         try:
             yield
         except Exception as error:

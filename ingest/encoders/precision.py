@@ -73,7 +73,7 @@ class PrecisionCheckedEncoder:
     def _load(self, hardware: Hardware) -> PackedEncoder:
         encoder = load(self._source, hardware)
         self._loaded.add(encoder)
-        if self._closed:  # by Ctrl-C, while this was loading
+        if self._closed:  # Ctrl-C came while the model was loading
             raise CancelledError
         return encoder
 

@@ -141,7 +141,7 @@ def _download(dataset: Dataset, folder: Path) -> Path:
 
 
 def _check_pin(folder: Traversable, dataset: Dataset) -> None:
-    """ASJP's archive has no checksum that we know, but this file in it has."""
+    """Check a download by its languages.csv, since ASJP's archive has no known checksum."""
     languages = (folder / "languages.csv").read_bytes().replace(b"\r\n", b"\n")
     if sha256(languages).hexdigest() != dataset.languages_sha256:
         raise _not_downloaded(dataset, "it is not the pinned release")

@@ -57,7 +57,7 @@ def meanings(label: str) -> list[Language]:
         return [by_code]
     name = fold_name(label)
     keys = _names().get(name, [])
-    # Folders are often named `KO` or `De`, and a rare language's name must not take those away.
+    # Folders are often named `KO` or `De`. Those are codes, even if a rare language is so named.
     is_familiar = by_code and by_code.key in _corpus_languages()
     if is_familiar and label.isupper():
         keys = []

@@ -1,4 +1,4 @@
-"""Embedding the clips that an encoder has not heard yet."""
+"""Embedding the clips that have no vector from this encoder yet."""
 
 from collections.abc import Iterator
 from itertools import groupby

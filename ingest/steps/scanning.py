@@ -67,14 +67,15 @@ IDENTIFIED = """
 
 SAVE_EVERY_S = 10
 MOST_WORKERS = 8
-# Decoding holds the GIL between frames, so threads only slow it. Processes must repay their start.
+# Decoding holds the GIL, so it runs in processes. They are worth starting from this many files on.
 PROCESSES_FROM = 150
-# So many recordings' samples wait on disk for the encoder: 3 GB of sentences, and 19 GB at most.
+# The decoded samples of this many recordings are kept on disk, to spare the encoder a second
+# decode. That takes 3 GB for sentences, and 19 GB at most.
 MOST_KEPT = 10_000
 KEEP_FREE = 25 * 2**30
 
-# A file that could not be opened may be back next time, so that finding is not final. Nor is a
-# measurement from format 1, which has no `is_mended`.
+# The recordings to measure, by file: new ones, those whose file could not be opened last time, and
+# those measured in format 1, which has no `is_mended`.
 UNMEASURED = f"""
     with recordings as (
         select distinct on (recording_id) *

@@ -87,7 +87,7 @@ WRONGLY_DECODED = """
     select clip_id from (select clip_id, unnest(recording_ids) as recording_id from raw.clips)
     semi join (from corrected where is_mended) using (recording_id)
 """
-VOICE = ("corpus", "language", "speaker", "gender", "folder")
+JOINED_WITHIN = ("corpus", "language", "speaker", "gender", "folder")
 
 
 def store_hashes(con: Connection, hashed: pa.Table) -> None:
@@ -140,7 +140,9 @@ def _prepared_clips(con: Connection) -> Iterator[Row]:
             recording["preparation"] = "joined"
         for stretches in cut_at_pauses(recording["speech"], _bounds(recording), as_words):
             yield _clip([(recording, stretch) for stretch in stretches])
-    for _, voice in groupby(_accepted(con, "joined"), lambda row: [row[key] for key in VOICE]):
+    for _, voice in groupby(
+        _accepted(con, "joined"), lambda row: [row[key] for key in JOINED_WITHIN]
+    ):
         words = [
             (row, trim_word((row["sound_start_s"], row["sound_end_s"]), _bounds(row)))
             for row in voice
@@ -153,7 +155,7 @@ def _accepted(con: Connection, preparation: str) -> Iterator[Row]:
     """Ordered by content within a voice, so that file names decide nothing."""
     table = con.sql(
         f"from accepted where preparation = ? "
-        f"order by {', '.join(VOICE)}, source_id, start_s, end_s, channel",
+        f"order by {', '.join(JOINED_WITHIN)}, source_id, start_s, end_s, channel",
         params=[preparation],
     ).to_arrow_table()
     for batch in table.to_batches(1000):

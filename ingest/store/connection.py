@@ -34,7 +34,7 @@ def reading(db: Path) -> Iterator[Connection]:
 
 @contextmanager
 def holding(db: Path) -> Iterator[Connection]:
-    """An existing warehouse, locked against every other process."""
+    """A writable connection to an existing warehouse, with no transaction. It locks others out."""
     with _opened(db, read_only=False) as con:
         yield con
 

@@ -121,7 +121,10 @@ def describe_removal(db: Path, removal: Removal) -> str:
 
 
 def _is_one_person(con: Connection, parameters: dict[str, str | None]) -> bool:
-    """A serial id is, if its other corpora hold only copies of one corpus's audio."""
+    """Whether the speaker id means one person.
+
+    An id such as `S01` in several corpora does only if they hold copies of one corpus's audio.
+    """
 
     def n_rows(**narrowed: str) -> int:
         return scalar(con, f"select count(*) from ({TO_REMOVE})", parameters | narrowed)

@@ -19,20 +19,22 @@ from isophone.ingest.languages import Language
 from isophone.ingest.store.clips import plan_clips
 from isophone.ingest.store.connection import mark_changed
 from isophone.ingest.store.reference_data import store_languages
-from isophone.ingest.store.sources import Source, continued, drop_empty_corpora, store_corpus
+from isophone.ingest.store.sources import Source, corpus_to_join, drop_empty_corpora, store_corpus
 
 COLUMNS = """corpus, origin, path, container, start_s, end_s, channel, label, language, speaker,
     gender, attributes, source_id, recording_id, stated_duration_s, problem"""
 
-# The atlas repeats recordings that the user may have, and neither displaces the other.
-# A row `is_bare` when it is a file found in a folder, about which no list or tier says anything.
+# `stored` is what the warehouse has, `new` the usable incoming rows, and `unlisted` the stored rows
+# that this ingest does not repeat. Atlas rows and the user's own are never compared, so that
+# neither replaces the other where both have a recording.
+# A row `is_plain_file` if it was found in a folder, and no manifest or transcript describes it.
 STORED_AND_NEW = [
     """
     create temp table stored as
     select
         recordings.rowid as id, corpus, origin, path, container, start_s, end_s, channel, label,
         speaker, source_id, recording_id, duration_s,
-        attributes is null as is_bare,
+        attributes is null as is_plain_file,
         hash(speaker, gender, attributes) as labels,
         coalesce(recordings.problem, measurements.problem) is not null as is_faulty
     from raw.recordings
@@ -44,7 +46,7 @@ STORED_AND_NEW = [
     create temp table new as
     select
         row, path, start_s, end_s, channel, label, speaker, source_id, recording_id, duration_s,
-        attributes is null as is_bare,
+        attributes is null as is_plain_file,
         hash(speaker, gender, attributes) as labels,
         measurements.problem is null as is_usable
     from incoming
@@ -86,14 +88,16 @@ EDITED = """
 """
 
 # What --prune reaches: the list's own rows, and files of its corpus that a subfolder listed last.
-IS_OWN = "(origin = $origin or (corpus = $corpus and is_bare and starts_with(origin, $inside)))"
+IS_OWN = (
+    "(origin = $origin or (corpus = $corpus and is_plain_file and starts_with(origin, $inside)))"
+)
 REPLACED_REFERENCES = f"""
     select id from matches
     -- The file has been edited or repaired, so its old stretches are of other audio.
     union select id from unlisted semi join new
         on unlisted.path = new.path and unlisted.source_id is distinct from new.source_id
     -- The same list has retimed an utterance: the two share over half of the shorter one.
-    union select id from unlisted as old semi join (from new where not is_bare) as new
+    union select id from unlisted as old semi join (from new where not is_plain_file) as new
         on old.path = new.path
         and coalesce(old.speaker = new.speaker, true)
         and coalesce(old.channel = new.channel, true)
@@ -102,7 +106,7 @@ REPLACED_REFERENCES = f"""
         ) - greatest(coalesce(old.start_s, 0), coalesce(new.start_s, 0))
         and new.duration_s is not null
         where origin = $origin and duration_s is not null
-    -- A rejected row holds no clip, and its list has the last word on it.
+    -- A rejected row has no clip to lose, so it goes whenever its list is read again.
     union select id from stored
         where is_faulty and (origin = $origin or (corpus = $corpus and origin in (from vanished)))
     union select id from stored where $prune and {IS_OWN}
@@ -114,7 +118,8 @@ REPLACED_SETS = """
     union select id from stored where label is null and origin = $origin
 """
 
-# With --prune a list has the last word on its own rows, which is how a label is taken away.
+# The labels that each new row inherits from its best match. With --prune a list's own rows inherit
+# nothing, which is how a label is taken away.
 INHERITANCE = """
     create temp table inheritance as
     with best as (
@@ -129,15 +134,16 @@ INHERITANCE = """
             map_entries(old.attributes),
             lambda cell: cell.value != '' and coalesce(incoming.attributes[cell.key], '') = ''
         ), [])) as kept_attributes,
-        coalesce(kept_speaker, kept_gender, kept_attributes::varchar) is not null as says_less,
-        -- Saying less about a recording, or listing it with another corpus, does not take it over.
-        not has_moved and not $is_named and (says_less or old.corpus != $corpus) as stays
+        coalesce(kept_speaker, kept_gender, kept_attributes::varchar) is not null
+        as has_fewer_labels,
+        -- A recording stays in its old corpus if the new row has fewer labels, or another corpus.
+        not has_moved and not $is_named and (has_fewer_labels or old.corpus != $corpus) as stays
     from best
     inner join new using (row)
     inner join incoming using (row)
     inner join raw.recordings as old on old.rowid = best.id
     where (best.labels != new.labels or best.corpus != $corpus)
-        and not ($prune and best.origin = $origin and not new.is_bare)
+        and not ($prune and best.origin = $origin and not new.is_plain_file)
 """
 MERGED = """
     select
@@ -161,7 +167,7 @@ IS_UNCHANGED = f"""
 
 @dataclass(frozen=True)
 class Merged:
-    """What a merge kept that its list no longer says."""
+    """The outcome of a merge, with counts of what it kept though the list no longer has it."""
 
     source: Source  # with the corpus that its new recordings joined
     n_unlisted: int
@@ -171,7 +177,7 @@ class Merged:
 def merge(con: Connection, source: Source, languages: Iterable[Language]) -> Merged:
     """Store the table `incoming` and plan the clips. If nothing changes, the marts stay fresh."""
     _match(con, source)
-    source = replace(source, corpus=continued(source, _corpora_met(con, source)))
+    source = replace(source, corpus=corpus_to_join(source, _matched_corpora(con, source)))
     rule = REPLACED_SETS if source.role == "query" else REPLACED_REFERENCES
     _run(con, f"create temp table replaced as {rule}", source)
     _run(con, INHERITANCE, source)
@@ -183,7 +189,7 @@ def merge(con: Connection, source: Source, languages: Iterable[Language]) -> Mer
             f"where $role = 'reference' and {IS_OWN}",
             source,
         ),
-        n_inherited=scalar(con, "select count(*) from inheritance where says_less"),
+        n_inherited=scalar(con, "select count(*) from inheritance where has_fewer_labels"),
     )
     has_new_rows = not _run(con, IS_UNCHANGED, source)
     if has_new_rows:
@@ -227,8 +233,8 @@ def _vanished(con: Connection, source: Source) -> pa.Table:
     return pa.table({"file": pa.array(gone, pa.string())})
 
 
-def _corpora_met(con: Connection, source: Source) -> list[tuple[str, str, bool]]:
-    """The (corpus, origin, has_moved) of the stored references that this source speaks of."""
+def _matched_corpora(con: Connection, source: Source) -> list[tuple[str, str, bool]]:
+    """The (corpus, origin, has_moved) of stored references from this source, or matching it."""
     return con.execute(
         "select distinct corpus, origin, coalesce(has_moved, false) "
         "from stored left join matches using (id) where origin = ? or row is not null",

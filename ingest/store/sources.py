@@ -38,7 +38,7 @@ def audio_source(path: Path, corpus: Corpus, role: Role, options: IngestOptions)
     return Source(
         role,
         origin=str(path),
-        corpus=own_name(options.name or _default_name(path, corpus, role)),
+        corpus=name_apart_from_atlas(options.name or _default_name(path, corpus, role)),
         layout=corpus.layout,
         licence=corpus.licence,
         citation=corpus.citation,
@@ -57,12 +57,12 @@ def _default_name(path: Path, corpus: Corpus, role: Role) -> str:
     return composed(path.parent.name) if corpus.layout == "flat folder" else corpus.name
 
 
-def own_name(name: str) -> str:
+def name_apart_from_atlas(name: str) -> str:
     """A folder that happens to be called atlas must not pass for the shipped one."""
     return f"{name} (own)" if name == atlas.CORPUS else name
 
 
-def continued(source: Source, met: Iterable[tuple[str, str, bool]]) -> str:
+def corpus_to_join(source: Source, met: Iterable[tuple[str, str, bool]]) -> str:
     """The stored corpus that an unnamed source repeats, is part of, or was moved from."""
 
     def continues(corpus: str, origin: str, has_moved: bool) -> bool:
@@ -89,7 +89,7 @@ def store_corpus(con: Connection, source: Source) -> bool:
     ).fetchone()
     new = (source.layout, source.licence, source.citation, source.joins_words)
     if old and origins != [source.origin] and not source.is_named:
-        # One part of a corpus does not speak for the whole.
+        # Ingesting one part of a corpus does not change the whole's layout, licence or citation.
         new = (*old[:3], old[3] and source.joins_words)
     elif old:
         new = (source.layout, source.licence or old[1], source.citation or old[2], new[3])

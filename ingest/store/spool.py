@@ -1,4 +1,4 @@
-"""Getting finished batches into the warehouse, without ever dropping one."""
+"""Storing embedded batches: each is saved to disk at once, and to the warehouse when it is free."""
 
 import json
 import os
@@ -22,9 +22,9 @@ from isophone.ingest.store.connection import mark_changed, writing
 if TYPE_CHECKING:
     from isophone.ingest.encoders.embedder import EmbeddedBatch
 
-# Closing the file rewrites its last row group, which gets slower as it fills. Waiting this many
-# times the last write keeps both the cost and the lock to a small share of the run.
-REST_FACTOR = 40
+# Closing the warehouse rewrites its last row group, which gets slower as it fills. Waiting this
+# many times as long as the last write took keeps the cost and the lock to a small share of the run.
+WAIT_PER_WRITE_TIME = 40
 
 
 class Spool:
@@ -72,7 +72,7 @@ class Spool:
             if not self._warned:
                 notify(f"{error.holder}. Embedding goes on; results wait in {self._folder}.")
             self._warned = True
-        self._next_write = time.monotonic() + REST_FACTOR * (time.monotonic() - started)
+        self._next_write = time.monotonic() + WAIT_PER_WRITE_TIME * (time.monotonic() - started)
 
 
 def _store_batch(con: Connection, table: pa.Table) -> None:

@@ -157,7 +157,7 @@ def _text_cells(path: Path, header: _Header, is_row: RowTest | None) -> tuple[st
     def quoted() -> Iterator[Cells]:
         for number, cells, own_lines in _records(path, lines(), skipped + 1, delimiter):
             if len(own_lines) > 1:
-                # The line with the record's own path or language looks like a row, and rightly.
+                # The line that has the record's own path or language is no sign of a stray quote.
                 del own_lines["".join(cells[:key]).count("\n")]
                 if any(map(holds_row, own_lines)):
                     raise _stray_quote(path, number, "takes the rows below it into one cell")

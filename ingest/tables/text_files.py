@@ -33,12 +33,12 @@ class MalformedFileError(IsophoneError):
 
 
 @dataclass(frozen=True)
-class _Choice:
+class _EncodingChoice:
     encoding: str | None = None
     announced: set[Path] = field(default_factory=set)
 
 
-_choice: ContextVar[_Choice] = ContextVar("encoding")
+_choice: ContextVar[_EncodingChoice] = ContextVar("encoding")
 
 
 def with_encoding(encoding: str | None) -> Context:
@@ -52,19 +52,21 @@ def with_encoding(encoding: str | None) -> Context:
             "give one such as windows-1250, windows-1251, mac-roman, gbk or shift-jis"
         ) from error
     context = copy_context()
-    context.run(_choice.set, _Choice(encoding))
+    context.run(_choice.set, _EncodingChoice(encoding))
     return context
 
 
 def text_lines(path: Path) -> Iterator[str]:
     """The lines of a text file, whatever ends them."""
-    choice = _choice.get(_Choice())
+    choice = _choice.get(_EncodingChoice())
     with reading(path), path.open("rb") as stream:
         sample = stream.read(SAMPLE_BYTES)
     found = chardet.detect(
         sample, max_bytes=SAMPLE_BYTES, include_encodings=RECOGNISED, compat_names=False
     )["encoding"]
-    default = "Windows-1252" if found == "cp1252" else "UTF-8"  # ASCII may go on as UTF-8
+    default = (
+        "Windows-1252" if found == "cp1252" else "UTF-8"
+    )  # a file that starts as ASCII may be UTF-8
     encoding = found if found in UNICODE else choice.encoding or default
     with reading(path, encoding), path.open(encoding=encoding) as text:
         if found not in (*UNICODE, "ascii"):
@@ -74,7 +76,7 @@ def text_lines(path: Path) -> Iterator[str]:
 
 def _announce(path: Path, text: str, encoding: str) -> None:
     """Show words as they were read, since only their writer can tell whether they are right."""
-    announced = _choice.get(_Choice()).announced
+    announced = _choice.get(_EncodingChoice()).announced
     if path in announced or len(announced) >= ANNOUNCED_FILES or text.isascii():
         return
     announced.add(path)

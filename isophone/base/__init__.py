@@ -1,1 +1,1 @@
-"""General helpers. This is the only part of isophone that ingest and analytics import."""
+"""General helpers, which every other part may import and which import no other part."""

@@ -3,11 +3,11 @@
 from typer import Typer
 
 from isophone.cli import exporting, placing, reporting, studying, warehouse
-from isophone.cli.failures import BriefFailures
+from isophone.cli.failures import GroupWithoutTracebacks
 from isophone.ingest import cli as ingest
 
 app = Typer(
-    cls=BriefFailures,
+    cls=GroupWithoutTracebacks,
     help="A DuckDB warehouse of how languages sound. Try `isophone demo`.",
     no_args_is_help=True,
     add_completion=False,

@@ -12,7 +12,7 @@ from isophone.cli.output import tolerate_any_console
 RESUME = "What was finished is stored, and the same command carries on from there."
 
 
-class BriefFailures(TyperGroup):
+class GroupWithoutTracebacks(TyperGroup):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         tolerate_any_console()
         return super().main(*args, **kwargs)

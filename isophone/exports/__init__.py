@@ -74,7 +74,7 @@ def export(
 
 
 def _require_option(format: str, option: str) -> None:
-    """Ignoring `newick --measure fid` would pass one measure's tree off as another's."""
+    """Refuse an option that the format would ignore, such as `newick --measure fid`."""
     if option not in FORMATS[format].options:
         takers = ", ".join(name for name, entry in FORMATS.items() if option in entry.options)
         raise IsophoneError(

@@ -31,7 +31,7 @@ def known_matrix(request: Request) -> DistanceMatrix:
 
 
 def whole_matrix(request: Request) -> tuple[DistanceMatrix, list[str]]:
-    """For formats with no missing value: a matrix with no gaps, and a line on what that cost."""
+    """For formats with no missing value: a matrix with no gaps, and a note on what was left out."""
     matrix = known_matrix(request)
     whole = matrix.without_gaps()
     left_out = [label for label in matrix.labels if label not in whole.labels]
@@ -43,7 +43,7 @@ def whole_matrix(request: Request) -> tuple[DistanceMatrix, list[str]]:
 
 
 def number(value: float) -> str:
-    """With no exponent, which some readers split at its sign."""
+    """A number written with no exponent, since some readers split one at its sign."""
     return np.format_float_positional(value, precision=12, fractional=False, trim="0")
 
 

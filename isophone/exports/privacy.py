@@ -25,7 +25,7 @@ IDENTIFIERS = """
 def private_columns(con: Connection, table: str, is_mart: bool) -> list[str]:
     """A mart is judged by its names and types. Of a user's table, the text is read as well.
 
-    Marts are spared that because a speaker called 10 or Brown would cost them a setting or a
+    A mart's text is not, since a speaker called 10 or Brown would match a setting or a
     citation. A test searches every mart instead.
     """
     types = {row[0]: row[1] for row in con.execute(f"describe main.{quoted(table)}").fetchall()}

@@ -13,7 +13,7 @@ ROLES = {
     "_Consent": "a record of consent",
 }
 ROLE = re.compile(f"({'|'.join(ROLES)})(?![a-z])")
-MARKS = re.compile(f"Annotations|{ROLE.pattern}")  # a quick test that spares most files the rest
+MARKS = re.compile(f"Annotations|{ROLE.pattern}")  # quickly rules out most paths
 
 
 def is_own_folder(folder: Path) -> bool:

@@ -28,7 +28,7 @@ from isophone.ingest.corpora.records import Recording
 from isophone.ingest.corpora.request import Request
 
 MAX_BYTES = 256 * 2**20
-NOTICES = 5  # how many different choices of tiers are announced
+NOTICES = 5  # the most choices of tiers that the user is told of
 
 
 class Audio(NamedTuple):

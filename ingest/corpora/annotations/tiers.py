@@ -125,7 +125,10 @@ def _may_be_speech(tier: Tier, tiers: Sequence[Tier]) -> bool:
 
 
 def _describes_its_parent(tier: Tier, tiers: Sequence[Tier]) -> bool:
-    """True of any dependent tier but a speaker's own that lies within nobody's scenes or tasks."""
+    """Whether a tier only annotates its parent, as most dependent tiers do.
+
+    The exception is a speaker's tier, with its own times, under a tier of scenes or tasks.
+    """
     parent = next((other for other in tiers if other.name == tier.parent), None)
     return parent is not None and not (tier.has_own_times and tier.speaker and not parent.speaker)
 

@@ -24,7 +24,7 @@ class Tier(NamedTuple):
     parent: str | None = None  # the name of the tier that this one annotates
     linguistic_type: str = ""
     has_vocabulary: bool = False  # its labels are picked from a controlled vocabulary
-    has_own_times: bool = True  # or else it borrows those of its parent's intervals
+    has_own_times: bool = True  # if not, it borrows its parent's times
 
 
 class Media(NamedTuple):

@@ -16,7 +16,7 @@ from isophone.ingest.corpora.archives import is_archive
 from isophone.ingest.corpora.files import corpus_name, files_under, is_audio, is_generic, listing
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
-from isophone.ingest.corpora.unlisted import Listed
+from isophone.ingest.corpora.unlisted import ListedFiles
 
 Recognise = Callable[[Request], Corpus | None]
 
@@ -35,7 +35,7 @@ class PlainFolder(NamedTuple):
 
 
 def read(request: Request, recognise: Recognise) -> Corpus | None:
-    """`recognise` is offered each folder below, so that a manifest in one is not passed over."""
+    """`recognise` is tried on each subfolder, so that a manifest in one is not passed over."""
     path = request.path
     if path.is_file():
         return _single_file(request) if is_audio(str(path)) or is_transcript(path.name) else None
@@ -70,11 +70,11 @@ def _whole(file: str, request: Request) -> Recording:
 
 def _recordings(request: Request, recognise: Recognise) -> Iterator[Recording]:
     """Manifests go first: audio that one of them lists is not read again as a plain file."""
-    listed = Listed()
+    listed = ListedFiles()
     plain = []
     for part in _parts(request, recognise):
         if isinstance(part, Corpus):
-            yield from listed.noting(part.recordings)
+            yield from listed.remember(part.recordings)
         else:
             plain.append(part)
     root = request.path

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from isophone.ingest.corpora.files import Locator, corpus_name
 from isophone.ingest.corpora.labels import gender_of, known, span_of
-from isophone.ingest.corpora.listings import Lookup
+from isophone.ingest.corpora.listings import DiskMapping
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
 from isophone.ingest.tables.text_files import text_lines
@@ -35,7 +35,9 @@ def _entries(file: Path) -> Iterator[tuple[int, str, str]]:
 def _recordings(folder: Path, language: str | None) -> Iterator[Recording]:
     with ExitStack() as stack:
         audio, speakers, languages, genders, texts, sides = (
-            stack.enter_context(closing(Lookup(entry[1:] for entry in _entries(folder / name))))
+            stack.enter_context(
+                closing(DiskMapping(entry[1:] for entry in _entries(folder / name)))
+            )
             for name in LOOKUPS
         )
         has_languages = (folder / "utt2lang").is_file()
@@ -55,7 +57,9 @@ def _recordings(folder: Path, language: str | None) -> Iterator[Recording]:
             )
 
 
-def _utterances(folder: Path, audio: Lookup, sides: Lookup) -> Iterator[tuple[str, str, Recording]]:
+def _utterances(
+    folder: Path, audio: DiskMapping, sides: DiskMapping
+) -> Iterator[tuple[str, str, Recording]]:
     """Each utterance's id, the line that lists it, and where its audio is."""
     locate = Locator.for_recipe(folder)
     is_mono = lru_cache(maxsize=64)(_is_mono)

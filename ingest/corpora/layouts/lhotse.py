@@ -12,7 +12,13 @@ from typing import Any
 from isophone.base.errors import IsophoneError
 from isophone.ingest.corpora.files import Locator, corpus_name
 from isophone.ingest.corpora.labels import gender_of, known, span_problem
-from isophone.ingest.corpora.listings import JSON_SUFFIXES, Lookup, as_text, json_lines, json_rows
+from isophone.ingest.corpora.listings import (
+    JSON_SUFFIXES,
+    DiskMapping,
+    as_text,
+    json_lines,
+    json_rows,
+)
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
 
@@ -91,7 +97,7 @@ def _supervision_cuts(file: Path) -> Iterator[tuple[str, Object]]:
     if partner is None:
         raise IsophoneError(f"{file} names no audio; put its recordings manifest beside it")
     pairs = ((str(row.get("id")), json.dumps(row)) for _, row in _rows(partner))
-    with closing(Lookup(pairs)) as recordings:
+    with closing(DiskMapping(pairs)) as recordings:
         for where, supervision in _rows(file):
             recording = json.loads(recordings.get(str(supervision.get("recording_id"))) or "null")
             yield where, {"recording": recording, "supervisions": [supervision]}
@@ -140,7 +146,7 @@ def _has_invented_speaker(supervision: Object) -> bool:
 
 
 def _channels(cut: Object, supervision: Object) -> list[int]:
-    """Those of the recording's channels that hold the speech. None at all means all of them."""
+    """Those of the recording's channels that hold the speech. An empty result means all."""
     own, kept = (_as_list(each.get("channel")) for each in (supervision, cut))
     return [channel for channel in own if channel in kept] or own or kept
 

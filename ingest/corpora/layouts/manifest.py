@@ -83,7 +83,7 @@ def _labels_files(path: Path) -> bool:
         locate = Locator(path.parent)
         files = [locate(row.cells["path"]) for row in islice(table.rows, 100)]
     except MalformedFileError:
-        raise  # passing over it could lose every label without a word
+        raise  # skipping it could silently lose every label
     except IsophoneError:
         return False
     has_labels = "language" in table.columns or "speaker" in table.columns

@@ -28,7 +28,7 @@ COSINE_SCALE = 30
 
 
 class Ecapa(PackedEncoder):
-    least_trial_cosine = 0.9997  # lower, as its worst clip is little worse than a typical one
+    least_trial_cosine = 0.9997  # lower than the default: ECAPA's clips all err about alike
 
     def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
         super().__init__(hardware)

@@ -28,9 +28,9 @@ T = TypeVar("T")
 
 class PackedEncoder(ABC):
     info: EncoderInfo
-    # The cosine to float32 that the precision trial asks of its few clips. Every clip of a corpus
-    # should keep 0.999, and a transformer's worst in thousands is ten times as far off as its
-    # worst in eight.
+    # Half precision is used if a few trial clips reach this cosine to float32. Every clip of a
+    # corpus should keep 0.999, and a transformer's worst in thousands is ten times as far off as
+    # its worst in eight.
     least_trial_cosine = 0.9999
 
     def __init__(self, hardware: Hardware) -> None:

@@ -32,7 +32,8 @@ WIDTH = 470.0  # with its axis titles, a journal's full page width
 LABEL_SIZE = 7.0
 SPEECH_DISTANCE = "Speech distance (LDA cosine)"
 
-# `area` is only hovered and `frame` only shown; the others are both.
+# On the page, hovering over a mark selects its languages, and their marks are highlighted. An
+# `area` is never highlighted, and a `frame` cannot be hovered over.
 MarkKind = Literal["dot", "line", "label", "area", "frame"]
 
 

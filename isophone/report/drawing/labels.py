@@ -14,7 +14,8 @@ CLEARANCE = 3.2  # round a marker
 REACHES = (4.5, 8, 12, 17, 23, 30, 38, 47, 57, 68, 80, 95, 110, 130)
 DIRECTIONS = 24
 SHORTLIST = 120
-# In points of extra reach: a label on a leader line, on any other line, or by another's marker.
+# Penalties for a label that lies on a leader line, on any other line, or beside another's marker.
+# Each counts as this many more points of distance from the label's own marker.
 CROSSING_COST, COVERING_COST, CONFUSION_COST = 45, 2, 9
 
 

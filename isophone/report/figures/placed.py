@@ -223,7 +223,7 @@ def draw_map(chart: Chart, rows: list[Row], about: Row) -> None:
 
 
 def _densest(cloud: list[tuple[float, float]]) -> tuple[float, float]:
-    """A cloud may be in two parts, with its middle among another language's clips."""
+    """Where to label a language. The mean of its clips may lie among another language's."""
     return min(cloud, key=lambda one: sum(sorted(math.dist(one, other) for other in cloud)[:8]))
 
 

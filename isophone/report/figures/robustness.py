@@ -30,7 +30,7 @@ ENCODERS = """
     where $encoder in (encoder_a, encoder_b)
     order by all
 """
-# One for each of the least stable languages, in case they are all of one family.
+# A line style for each of the least stable languages, which may all have one family's colour.
 DASHES = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
 
 

@@ -140,6 +140,6 @@ def _histogram(axes: Axes, bins: list[Row], gender: str) -> None:
 
 
 def _look(gender: str) -> dict[str, Any]:
-    """One is filled and the other an outline, so that they differ in grey as well."""
+    """One gender is filled and the other outlined, so that they differ without colour too."""
     colour = GENDER_COLOURS[gender]
     return {"fill": gender != "male", "facecolor": f"{colour}66", "edgecolor": colour, "lw": 0.8}

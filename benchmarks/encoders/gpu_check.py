@@ -1,6 +1,6 @@
 """Parity and throughput of the encoders on a GPU, against their stock libraries on the same one.
 
-    python benchmarks/gpu_check.py [--device cuda:0] [--encoders whisper-base ecapa]
+    python benchmarks/encoders/gpu_check.py [--device cuda:0] [--encoders whisper-base ecapa]
 
 It runs from a checkout with only torch, transformers and speechbrain installed. Weights are random
 and the audio is synthetic, so it needs no network. It exits with 1 if any vector is off.
@@ -37,7 +37,8 @@ GREATEST_FLOAT32_ERROR = 1e-3
 def use_checkout() -> None:
     """Make `isophone.ingest` importable without installing isophone or its other dependencies."""
     package = ModuleType("isophone")
-    package.__path__ = [str(Path(__file__).resolve().parents[1])]
+    checkout = Path(__file__).resolve().parents[2]
+    package.__path__ = [str(checkout), str(checkout / "isophone")]
     sys.modules["isophone"] = package
 
 

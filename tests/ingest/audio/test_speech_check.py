@@ -14,7 +14,7 @@ from isophone.ingest.audio.decoding import AudioFile
 from isophone.ingest.audio.measuring import measure
 from isophone.ingest.audio.speech_check import other_sound
 
-BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+BENCHMARKS = Path(__file__).parents[3] / "benchmarks"
 made_sounds = SimpleNamespace(**run_path(str(BENCHMARKS / "made_sounds.py")))
 
 SENTENCE = "Meine Großmutter wohnt seit vielen Jahren in einem kleinen Dorf in den Bergen."

@@ -1,6 +1,6 @@
 """Files to stored vectors: isophone against each encoder's stock library, on the same clips.
 
-    python benchmarks/encoder_speed.py DATA_FOLDER [--encoders whisper-base ecapa] [--clips N]
+    python benchmarks/encoders/encoder_speed.py DATA [--encoders whisper-base ecapa] [--clips N]
 
 Each contender runs in a fresh process on every core, warms up on a clip of its own, and is then
 timed from the audio files to a closed DuckDB file. Whisper has its published weights; ECAPA and

@@ -10,7 +10,7 @@ from speechbrain.utils.importutils import LazyModule
 
 from isophone.ingest.spans import Clip, Span
 
-sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
+sys.path.append(str(Path(__file__).parents[3] / "benchmarks" / "encoders"))
 
 SMALL_WAV2VEC2 = {
     "conv_dim": [32] * 7,
