@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from isophone.ingest.corpora import read_corpus
+from isophone.ingest.corpora.recognition import read_corpus
 from isophone.ingest.encoders import encoder_name
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.steps.embedding import embed_clips

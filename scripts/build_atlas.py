@@ -17,7 +17,7 @@ from word_imitations import imitate
 from isophone.ingest.arrays import Floats
 from isophone.ingest.atlas import Atlas, write_atlas
 from isophone.ingest.audio.waves import SAMPLE_RATE, AudioError, load_clips
-from isophone.ingest.corpora import read_corpus
+from isophone.ingest.corpora.recognition import read_corpus
 from isophone.ingest.corpora.records import Recording
 from isophone.ingest.encoders import load_encoder
 from isophone.ingest.encoders.interface import Embedded, Encoder, EncoderInfo

@@ -6,7 +6,7 @@ import zipfile
 
 import openpyxl
 
-from isophone.ingest.corpora import read_corpus
+from isophone.ingest.corpora.recognition import read_corpus
 
 
 def write(folder, files):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from tempfile import mkdtemp
 
-from isophone.ingest.corpora import unpack
+from isophone.ingest.corpora.containers import unpack
 from isophone.ingest.store.workspace import WorkTable
 
 

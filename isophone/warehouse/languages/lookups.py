@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection as Connection
 from isophone.warehouse.project import TemporaryModels
 from isophone.warehouse.tables import from_rows
 
-Pair = tuple[str | None, str | None]
+Pair = tuple[str, str]
 
 
 def language_facts(
@@ -40,8 +40,7 @@ def lexical_distances(
 
 def distances_of(con: Connection, pairs: Sequence[Pair], keep_loans: bool) -> pa.Table:
     """A row for each pair, in order. `n_concepts` is NULL where a list is unknown."""
-    # No list has an empty name, so a pair with NULL in it finds nothing.
-    ordered = [sorted((a or "", b or "")) for a, b in pairs]
+    ordered = [sorted(pair) for pair in pairs]
     asked = pa.table(
         {
             "position": pa.array(range(len(pairs)), pa.int64()),

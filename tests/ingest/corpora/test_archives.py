@@ -4,7 +4,8 @@ import pytest
 from corpus_files import pack, rows
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.corpora import archives, unpack
+from isophone.ingest.corpora import archives
+from isophone.ingest.corpora.containers import unpack
 
 CLIP = "fi/0A42eBNqp2Q__U__S0---0753.910-0762.010.wav"
 each_kind = pytest.mark.parametrize("name", ["fi.zip", "fi.tar.gz"])

@@ -4,7 +4,8 @@ from collections import Counter
 import pytest
 from corpus_files import brief, pack, rows, write
 
-from isophone.ingest.corpora import read_corpus, unpack
+from isophone.ingest.corpora.containers import unpack
+from isophone.ingest.corpora.recognition import read_corpus
 
 RELEASE = "cv-corpus-17.0-2024-03-15"
 HEADER = "client_id\tpath\tsentence\tgender\tlocale\n"

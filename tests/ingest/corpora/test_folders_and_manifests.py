@@ -4,7 +4,7 @@ import pytest
 from corpus_files import brief, pack, rows, write
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.corpora import read_corpus
+from isophone.ingest.corpora.recognition import read_corpus
 
 
 def test_language_folders(tmp_path):

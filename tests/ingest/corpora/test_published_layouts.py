@@ -7,7 +7,9 @@ import pytest
 from corpus_files import brief, pack, rows, write
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.corpora import archives, read_corpus, unpack
+from isophone.ingest.corpora import archives
+from isophone.ingest.corpora.containers import unpack
+from isophone.ingest.corpora.recognition import read_corpus
 
 FLEURS_ROWS = (
     '7\t11.wav\t"Open\topen\to p |\t16000\tFEMALE\n7\t12.wav\tshut"\tshut\ts |\t900\tMALE\n'
