@@ -75,7 +75,7 @@ def test_a_failed_build_is_explained_and_releases_the_file(built, monkeypatch):
     built = Warehouse(folder.rename(folder.with_name("Trip #2")) / built.path.name)
     with pytest.raises(
         IsophoneError,
-        match=r"build failed: int_clip_selection: no room\nfor the fit\n.*--set seed=3`",
+        match=r"build failed: int_clip_selection: no room\n +for the fit\n.*--set seed=3`",
     ):
         build(built.path, {"seed": 3}, ["int_clip_selection"])
     with notebook(built.path):
