@@ -23,6 +23,10 @@ def row_chunks(n_rows: int, size: int = ROWS_AT_ONCE) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, n_rows, size))
 
 
+def rows_by_group(codes: Codes) -> list[Codes]:
+    return np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+
+
 def group_sums(vectors: Floats, codes: Codes, n_groups: int) -> Floats:
     sums = np.zeros((n_groups, vectors.shape[1]))
     for rows in row_chunks(len(codes)):
@@ -45,3 +49,10 @@ def unit_rows(vectors: Floats) -> Floats:
 
 def cosine_distances(a: Floats, b: Floats) -> Floats:
     return np.clip(1 - unit_rows(a) @ unit_rows(b).T, 0, 2)
+
+
+def centred(products: Floats, weights: Floats) -> Floats:
+    """Points' inner products, in the last two axes, moved to be about their weighted centre."""
+    with_centre = products @ weights
+    offsets = with_centre - (with_centre @ weights)[..., None] / 2
+    return products - offsets[..., :, None] - offsets[..., None, :]

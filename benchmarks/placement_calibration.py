@@ -45,7 +45,7 @@ def trials(atlas: Clips, n_speakers: int) -> Iterator[Trial]:
 
 
 def trial(placed: Clips, others: Clips, references: ReferenceSpace) -> Trial:
-    distances = references.space.distances(others.centroids, references.used.centroids)[0]
+    distances = references.estimate(others).distances[-1, :-1]
     truth = dict(zip(references.names, distances, strict=True))
     ranking = rank_references(placed, references)
     covered = [r["distance_low"] <= truth[r["neighbor"]] <= r["distance_high"] for r in ranking]

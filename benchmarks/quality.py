@@ -13,8 +13,9 @@ from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.sql import scalar
 from isophone.ingest.store.connection import reading
+from isophone.warehouse.distances.stability import refitted_distances
 from isophone.warehouse.settings import Settings
-from isophone.warehouse.spaces.fitting import fit
+from isophone.warehouse.spaces.studies import Study
 from isophone.warehouse.study.clips import Clips, read_clips
 
 FLOORS = {"combined r": 0.46, "subfamily": 0.80, "split-half": 0.87}
@@ -46,10 +47,8 @@ def split_half(clips: Clips, seed: int) -> float:
     for code in range(len(clips.names)):
         first |= np.isin(speakers, rng.permutation(np.unique(speakers[clips.codes == code]))[::2])
     pairs = np.triu_indices(len(clips.names), 1)
-    matrices = [
-        fit(half, Settings()).distances(half.centroids, half.centroids)[pairs]
-        for half in (clips[first], clips[~first])
-    ]
+    halves = (Study("", Settings(), half, None) for half in (clips[first], clips[~first]))
+    matrices = [refitted_distances(half)[pairs] for half in halves]
     return float(np.corrcoef(matrices[0], matrices[1])[0, 1])
 
 

@@ -12,7 +12,7 @@ from itertools import combinations
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from isophone.analytics.arrays import Codes, Floats, group_means
+from isophone.analytics.arrays import Codes, Floats, centred, group_means
 
 LEVEL = 0.9
 FEWEST_SPEAKERS = 4
@@ -155,7 +155,7 @@ def _estimate(
         variance += part
         spread += part**2 / (freedom + 2)
 
-    squares = np.diag(_centred(products, centre_weights))
+    squares = np.diag(centred(products, centre_weights))
     excess = _excess_variance(jackknives, len(means)) / np.outer(squares, squares)
     excess += (1 - distances) ** 2 / 4 * np.add.outer(np.diag(excess), np.diag(excess))
     # In theory the excess is at most two thirds of the whole, but its estimate is noisy.
@@ -175,18 +175,11 @@ def _excess_variance(jackknives: Mapping[int, _Jackknife], n_languages: int) -> 
     return excess
 
 
-def _centred(products: Floats, centre_weights: Floats) -> Floats:
-    """Inner products, in the last two axes, moved to be about the weighted centre."""
-    with_centre = products @ centre_weights
-    offsets = with_centre - (with_centre @ centre_weights)[..., None] / 2
-    return products - offsets[..., :, None] - offsets[..., None, :]
-
-
 def _distances(products: Floats, centre_weights: Floats) -> Floats:
-    centred = _centred(products, centre_weights)
-    squares = np.diagonal(centred, axis1=-2, axis2=-1)
+    about_centre = centred(products, centre_weights)
+    squares = np.diagonal(about_centre, axis1=-2, axis2=-1)
     lengths = np.sqrt(np.where(squares > 0, squares, np.nan))
-    return 1 - centred / lengths[..., :, None] / lengths[..., None, :]
+    return 1 - about_centre / lengths[..., :, None] / lengths[..., None, :]
 
 
 def _bounds(

@@ -1,5 +1,7 @@
 """Principal components."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.linalg import eigh
 
@@ -18,3 +20,17 @@ def principal_axes(vectors: Floats, most: int) -> tuple[Floats, Floats]:
     # An axis has no natural sign. Fixing one keeps plots the same from machine to machine.
     signs = np.sign(axes[np.abs(axes).argmax(axis=0), range(len(kept))])
     return axes * signs, variances[kept] / total
+
+
+def on_principal_axes(distances: Floats) -> Iterator[Floats]:
+    """Cosine distances on the first two of their own principal axes, then three, and so on.
+
+    Corrected distances belong to no set of points, so they have no discriminants to cut short.
+    """
+    values, axes = np.linalg.eigh(1 - distances)
+    products = np.zeros_like(distances)
+    for n, axis in enumerate(np.argsort(-np.abs(values)), 1):
+        products += values[axis] * np.outer(axes[:, axis], axes[:, axis])
+        lengths = np.sqrt(np.maximum(np.diag(products), 1e-12))
+        if n > 1:
+            yield np.clip(1 - products / lengths / lengths[:, None], 0, 2)

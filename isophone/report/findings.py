@@ -27,6 +27,7 @@ WITH_RELATIVES = """
 OTHER_ENCODERS = (
     "select encoder from spaces where encoder != $encoder and n_languages > 0 order by 1"
 )
+IS_NOISE = "from spaces where encoder = $encoder and not languages_differ"
 SIGNIFICANT = 0.05
 ENOUGH_TO_GENERALISE = 10
 MOST_VERDICTS = 4
@@ -37,11 +38,14 @@ DOUBTS = {
     "different corpus": "The recordings come from another corpus than the rest",
     "two clusters": "The clips fall into two clusters",
     "unstable position": "The distances change most from sample to sample",
+    "no direction": "The sample cannot be told from the centre of the space",
 }
 
 
 def findings(study: Study, placed: list[PlacedSet]) -> list[str]:
-    parts = (_closest, _nearest, _correlations, _tree, _surprises)
+    parts = [_closest, _nearest, _correlations, _tree, _surprises]
+    if study.rows(IS_NOISE):
+        parts = [_no_differences]
     found = [*_verdicts(placed), *(sentence for part in parts for sentence in part(study))]
     return found or ["There is nothing to compare yet: distances take two languages."]
 
@@ -64,6 +68,13 @@ def _verdicts(placed: list[PlacedSet]) -> Iterator[str]:
     yield f"{len(placed)} sets of recordings were placed. {' '.join(verdicts)}"
 
 
+def _no_differences(study: Study) -> Iterator[str]:
+    yield (
+        f"These {counted(len(study.analysed), study.noun)} cannot be told apart: they differ no "
+        "more than samples of one language would. Read no groups or links into the figures below."
+    )
+
+
 def _closest(study: Study) -> Iterator[str]:
     if not (pairs := study.rows(distances.CLOSEST)):
         return
@@ -75,11 +86,15 @@ def _closest(study: Study) -> Iterator[str]:
         )
         return
     interval = filled(", 90% interval {lda_cosine_low:.2f} to {lda_cosine_high:.2f}", first)
-    distance = f"{first['lda_cosine']:.2f}{interval}"
+    distance = f"{first['lda_cosine']:.2f}{interval or ', with no interval'}"
     if not others:
         yield f"The speech distance between {study.roster.pair(first)} is {distance}."
         return
-    following = "; ".join(f"{study.roster.pair(row)} ({row['lda_cosine']:.2f})" for row in others)
+    following = "; ".join(
+        f"{study.roster.pair(row)} ({row['lda_cosine']:.2f}"
+        f"{filled(', {lda_cosine_low:.2f} to {lda_cosine_high:.2f}', row)})"
+        for row in others
+    )
     sentence = f"{study.roster.pair(first)} sound most alike ({distance}). Next come {following}."
     high, low = first["lda_cosine_high"], others[0]["lda_cosine_low"]
     overlaps = high is not None and low is not None and high >= low
@@ -121,7 +136,9 @@ def _correlations(study: Study) -> Iterator[str]:
 
 
 def _correlation(test: Row, subject: str, noun: str) -> str:
-    evidence = f"(Mantel {p_is(test['mantel_p'])}, {filled('r = {r:.2f}', test)})"
+    evidence = (
+        f"(Mantel {p_is(test['mantel_p'])}, {filled('r = {r:.2f}, n = {n_languages}', test)})"
+    )
     if test["mantel_p"] >= SIGNIFICANT:
         return f"Speech distance shows no clear link with {noun} {evidence}."
     return f"{subject} tend to sound {'more' if test['r'] > 0 else 'less'} alike {evidence}."

@@ -22,9 +22,10 @@ class Settings(BaseModel):
     seed: int = Field(default=0, ge=0, lt=2**31)
     min_clips: int = Field(default=10, ge=2)
     max_clips: int = Field(default=1000, ge=2)
-    outlier_share: float = Field(default=0.1, ge=0, le=0.5)
+    outlier_share: float | None = Field(default=None, ge=0, le=0.5)
     silhouette_metric: Literal["cosine", "euclidean"] = "cosine"
     shrinkage: float = Field(default=0.5, ge=0, le=1)
+    correct_noise: bool = True
     balance_languages: bool = True
     use_atlas: bool = True
     word_list: Literal["standard", "first"] = "standard"
@@ -37,8 +38,10 @@ class Settings(BaseModel):
 # Törö, Suni and Šimko (2025).
 PAPER = {
     "min_clips": 20,
+    "outlier_share": 0.1,
     "silhouette_metric": "euclidean",
     "shrinkage": 0,
+    "correct_noise": False,
     "balance_languages": False,
     "use_atlas": False,
     "word_list": "first",

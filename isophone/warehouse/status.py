@@ -32,16 +32,24 @@ WAITING = """
     group by all order by all
 """
 CLOSEST = """
-    select a.name, b.name, lda_cosine
+    select a.name, b.name, lda_cosine, lda_cosine_low, lda_cosine_high
     from language_distances
     inner join languages as a on a.language = language_a
     inner join languages as b on b.language = language_b
     where encoder = ? and language_a < language_b and lda_cosine is not null
     order by lda_cosine limit 5
 """
-OVERALL = """
-    select emb_geo, emb_lex, emb_geo_lex from distance_correlations
-    where encoder = ? and language_group = 'Overall' and emb_geo_lex is not null
+CORRELATIONS = """
+    select if(comparison = 'emb_geo', 'geography', 'vocabulary'), r, mantel_p, n_languages
+    from mantel_tests
+    where encoder = ? and language_group = 'Overall' and comparison in ('emb_geo', 'emb_lex')
+    order by comparison
+"""
+COMBINED = """
+    select 'both', emb_geo_lex, model_permutation_p, terms.n_languages
+    from distance_correlations inner join regression_terms as terms using (encoder)
+    where encoder = ? and language_group = 'Overall' and term = 'intercept'
+        and emb_geo_lex is not null and model_permutation_p is not null
 """
 
 
@@ -71,7 +79,8 @@ def findings(db: Path) -> str:
     """The few lines that a build ends with."""
     with reading(db) as con:
         spaces = con.execute(
-            "select encoder, recipe, n_languages from spaces order by is_default desc, encoder"
+            "select encoder, recipe, n_languages, languages_differ from spaces "
+            "order by is_default desc, encoder"
         ).fetchall()
         lines = [line for space in spaces for line in _findings_of(con, *space)]
         notes = build_notes(con, "clips|languages|language_distances|distance_correlations")
@@ -79,17 +88,23 @@ def findings(db: Path) -> str:
     return "\n".join([*lines, *(["Notes:", *notes] if notes else [])])
 
 
-def _findings_of(con: Connection, encoder: str, recipe: str, n_languages: int) -> list[str]:
+def _findings_of(
+    con: Connection, encoder: str, recipe: str, n_languages: int, differ: bool | None
+) -> list[str]:
     lines = [
         f"Built distances for {counted(n_languages, 'language')} ({encoder}, {recipe} recipe)."
     ]
+    if differ is False:  # the notes say so, and there is nothing else to say
+        return lines
     if closest := con.execute(CLOSEST, [encoder]).fetchall():
-        lines.append("Closest pairs, by lda_cosine:")
-        lines += [f"  {distance:.2f}  {a} and {b}" for a, b, distance in closest]
-    for geo, lex, both in con.execute(OVERALL, [encoder]).fetchall():
-        lines.append(
-            f"Correlation with geography {geo:.2f}, vocabulary {lex:.2f}, both {both:.2f}."
-        )
+        lines.append("Closest pairs, by lda_cosine, with 90% intervals:")
+        for a, b, distance, low, high in closest:
+            interval = "no interval" if low is None else f"{low:.2f} to {high:.2f}"
+            lines.append(f"  {distance:.2f}  {a} and {b} ({interval})")
+    for query in (CORRELATIONS, COMBINED):
+        for measure, r, p, n in con.execute(query, [encoder]).fetchall():
+            doubt = ", which chance could give" if p >= 0.05 else ""
+            lines.append(f"Correlation with {measure} {r:.2f} (p = {p:.3f}, n = {n}){doubt}.")
     return lines
 
 

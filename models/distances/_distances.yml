@@ -14,12 +14,12 @@ models:
               geographic_km: [0, 20016]
               lexical_ldnd: [0, 2]
     columns:
-      - {name: lda_cosine, description: "Cosine distance between centroids in the LDA space, 0 to 2."}
-      - {name: lda_cosine_low, description: Lower end of a 90% interval over speakers.}
-      - name: lda_cosine_high
+      - name: lda_cosine
         description: >
-          Its upper end. Few speakers make close languages look further apart, so `lda_cosine`
-          often lies at this end.
+          Cosine distance between centroids in the LDA space, 0 to 2. The default recipe takes the
+          sampling noise out of it.
+      - {name: lda_cosine_low, description: Lower end of a 90% interval over speakers.}
+      - {name: lda_cosine_high, description: Its upper end.}
       - {name: raw_cosine, description: "Cosine distance between the plain mean vectors: 1 - similarity."}
       - {name: fid, description: Fréchet distance between samples of `fid_sample_size` raw vectors.}
       - {name: fid_floor, description: "Median FID of a language against itself, with other speakers."}
@@ -28,7 +28,7 @@ models:
       - {name: n_shared_concepts, description: The concepts that both word lists have.}
       - {name: same_family, description: "False for two isolates; NULL if unknown or not genealogical."}
       - {name: space_size, description: The number of languages that `lda_cosine` is relative to.}
-      - {name: note, description: Why a distance or an interval is NULL.}
+      - {name: note, description: "Why a distance or an interval is NULL, or says little."}
 
   - name: nearest_languages
     description: >

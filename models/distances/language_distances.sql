@@ -20,8 +20,8 @@ pairs as (
         language_a,
         language_b,
         speech.lda_cosine,
-        intervals.low as lda_cosine_low,
-        intervals.high as lda_cosine_high,
+        estimates.low as lda_cosine_low,
+        estimates.high as lda_cosine_high,
         speech.raw_cosine,
         fid.fid,
         table_floors.fid_floor,
@@ -36,7 +36,12 @@ pairs as (
             case
                 when speech.lda_cosine is null then 'no lda_cosine: the space has only one axis'
             end,
-            'no interval: ' || intervals.obstacle,
+            case
+                when not estimates.languages_differ then 'these languages cannot be told apart'
+                when not (estimates.is_distinct_a and estimates.is_distinct_b)
+                    then 'lda_cosine says little: a language cannot be told from the centre'
+            end,
+            'no interval: ' || estimates.obstacle,
             case when fid.fid is null then 'no fid: a language has fewer than 10 clips' end,
             case
                 when reference.geographic_km is null then 'no geographic_km: coordinates unknown'
@@ -49,7 +54,7 @@ pairs as (
     from {{ ref('int_speech_distances') }} as speech
     inner join {{ ref('int_reference_distances') }} as reference using (language_a, language_b)
     inner join {{ ref('spaces') }} as spaces using (encoder)
-    left join {{ ref('int_intervals') }} as intervals using (encoder, language_a, language_b)
+    left join {{ ref('int_estimates') }} as estimates using (encoder, language_a, language_b)
     left join {{ ref('int_fid') }} as fid using (encoder, language_a, language_b)
     left join table_floors using (encoder)
 )

@@ -6,7 +6,9 @@ models:
     columns:
       - {name: language, description: The set's label. It never affects the result.}
       - name: verdict
-        description: "`close match`, `loose match`, `nothing close`, `too little audio` or `uncalibrated`."
+        description: >
+          `close match`, `loose match`, `nothing close`, `too little audio`, `uncalibrated` or
+          `references do not differ`.
       - {name: summary, description: The verdict in plain words.}
       - {name: caveats, description: What limits it.}
       - name: percentile

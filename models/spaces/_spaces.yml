@@ -8,6 +8,10 @@ models:
       - {name: n_languages, description: Languages with distances.}
       - {name: space_size, description: "Languages fitted, counting the atlas where it is used."}
       - {name: n_discriminants, description: The real rank of the LDA.}
+      - name: languages_differ
+        description: >
+          False if the languages differ no more than samples of one language would. It is NULL
+          where the recipe does not correct for noise, or there is no `lda_cosine`.
 
   - name: clip_coordinates
     description: One row per encoder and used clip, on five principal components and five discriminants.
@@ -52,9 +56,9 @@ models:
       - name: finding
         description: >
           `unknown speakers`, `few speakers`, `dominant speaker`, `different corpus`,
-          `two clusters` or `unstable position`.
+          `two clusters`, `unstable position` or `no direction`.
       - name: value
         description: >
           The measure behind it: a share of the used clips, the number of speakers, the share of
-          variance between the clusters, or a correlation.
+          variance between the clusters, or a correlation. It is NULL for `no direction`.
       - {name: detail, description: The finding as a sentence. It names no speaker.}

@@ -51,13 +51,25 @@ foreign_shares as (
     group by all
 ),
 
+-- Where no language can be told from another, `build_notes` says so once.
+at_the_centre as (
+    select encoder, language_a as language from {{ ref('int_estimates') }}
+    where languages_differ and not is_distinct_a
+    union
+    select encoder, language_b from {{ ref('int_estimates') }}
+    where languages_differ and not is_distinct_b
+),
+
 findings (encoder, language, finding, value, detail) as (
     select
         encoder,
         language,
         'unknown speakers',
         unknown_share,
-        format('{:.0f}% of its clips have no speaker, so it has no intervals.', 100 * unknown_share)
+        format(
+            '{:.0f}% of its clips have no speaker, so a few voices may make it seem further away.',
+            100 * unknown_share
+        )
     from speakers
     where unknown_share > 0.1
     union all
@@ -119,6 +131,14 @@ findings (encoder, language, finding, value, detail) as (
         )
     from {{ ref('int_cohesion') }}
     where split_half_correlation < 0.9
+    union all
+    select
+        encoder,
+        language,
+        'no direction',
+        null,
+        'Its sample cannot be told from the centre of the space, so its distances say little.'
+    from at_the_centre
 )
 
 select * from findings order by encoder, language, finding

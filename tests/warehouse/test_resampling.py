@@ -1,20 +1,21 @@
-import runpy
+"""Intervals and refits for plain distances, which `--recipe paper` uses."""
+
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 from generated import vector_table
+from null_and_bias import PLAIN, coverage
+from simulated_studies import Population, real_clips, true_distances
 
 from isophone.analytics.arrays import cosine_distances
 from isophone.analytics.distances.speaker_resampling import speaker_means
-from isophone.warehouse.distances.intervals import speaker_sample
+from isophone.warehouse.distances.estimates import speaker_sample
 from isophone.warehouse.distances.stability import DisjointSamples, refits_without_each
 from isophone.warehouse.settings import resolve_settings
+from isophone.warehouse.spaces.fitting import fit, used_clips
 from isophone.warehouse.spaces.studies import Study
 from isophone.warehouse.study.clips import Clips, matrix, texts
-
-COVERAGE = Path(__file__).parents[2] / "benchmarks" / "interval_coverage.py"
 
 
 def study_of(recipe="default", languages="abcde", **shape):
@@ -22,7 +23,9 @@ def study_of(recipe="default", languages="abcde", **shape):
     ids = np.array([f"{row:05}" for row in range(len(table))], object)
     labels = (texts(table[name]) for name in ("language", "speaker"))
     clips = Clips(ids, *labels, matrix(table["embedding"]))
-    return Study("generated", resolve_settings({"recipe": recipe}), clips, None)
+    return Study(
+        "generated", resolve_settings({"recipe": recipe, "correct_noise": False}), clips, None
+    )
 
 
 def sample_of(study):
@@ -30,10 +33,13 @@ def sample_of(study):
 
 
 @pytest.mark.parametrize("n_speakers", [5, 10, 25])
-def test_90_percent_intervals_cover_85_to_95_on_real_speakers(n_speakers):
-    coverage = runpy.run_path(COVERAGE)["coverage"]
-    in_fitted_space, _ = coverage(n_speakers, 1, n_studies=8)
-    assert in_fitted_space == pytest.approx([0.9, 0.9], abs=0.05)
+def test_plain_intervals_cover_85_to_95_in_the_fitted_space_on_real_speakers(n_speakers):
+    population, rng, shares = Population.of(real_clips()), np.random.default_rng(0), []
+    for _ in range(6):
+        clips = population.draw(n_speakers, 50 // n_speakers, rng)
+        space = fit(used_clips(clips, PLAIN), PLAIN)
+        shares.append(coverage(clips, true_distances(space.transform(population.centres)), PLAIN))
+    assert np.mean(shares, axis=0) == pytest.approx([0.9, 0.9], abs=0.05)
 
 
 def test_an_interval_holds_its_estimate_and_narrows_with_speakers():

@@ -1,7 +1,7 @@
 """Refitting the space on less: small samples of the clips, or all languages but one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ from isophone.analytics.distances.leave_one_out import distances_without_each
 from isophone.analytics.distances.stability import common_pool, profile_correlations, stability_plan
 from isophone.analytics.spaces.selection import ranks_within, seeded_draws
 from isophone.analytics.trees.clustering import sister_groups, upgma
+from isophone.warehouse.distances.corrected import CorrectedStudy
 from isophone.warehouse.distances.matrices import Matrix, speech_matrices
 from isophone.warehouse.spaces.studies import Study, studies
 from isophone.warehouse.tables import Row, from_rows
@@ -43,7 +44,14 @@ class DisjointSamples:
     def distances(self, sample_size: int, n_samples: int) -> list[Floats]:
         """A matrix for each sample, in a space fitted on that sample."""
         samples = (self.study.clips[self.ranks // sample_size == n] for n in range(n_samples))
-        return [self.study.fit(s).distances(s.centroids, s.centroids) for s in samples]
+        return [refitted_distances(replace(self.study, clips=sample)) for sample in samples]
+
+
+def refitted_distances(study: Study) -> Floats:
+    space, centroids = study.fit(study.clips), study.clips.centroids
+    if study.is_corrected:
+        return CorrectedStudy(study, space).distances
+    return space.distances(centroids, centroids)
 
 
 def _with_matrices(distances: Relation, *study_inputs: Relation) -> Iterator[tuple[Study, Matrix]]:
@@ -105,6 +113,8 @@ def _changes(study: Study, matrix: Matrix) -> Iterator[Row]:
 
 def refits_without_each(study: Study) -> Iterator[Floats]:
     clips, settings = study.clips, study.settings
+    if study.is_corrected:
+        return CorrectedStudy(study, study.fit(clips)).distances_without_each()
     if study.atlas is not None:
         # The atlas stays in every fit, and comes only with few languages, so plain refits will do.
         spaces = (study.fit(clips[clips.codes != code]) for code in range(len(clips.names)))

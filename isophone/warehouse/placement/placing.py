@@ -8,14 +8,12 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
-from isophone.analytics.placement.uncertainty import concentration
 from isophone.ingest.spans import content_id
 from isophone.warehouse.placement import verdict
 from isophone.warehouse.placement.ranking import rank_class_vectors, rank_references
 from isophone.warehouse.placement.reference_space import (
     FEWEST_REFERENCES,
     ReferenceSpace,
-    speaker_codes,
 )
 from isophone.warehouse.placement.sound_map import sound_map
 from isophone.warehouse.placement.word_style import WordStyle
@@ -130,10 +128,11 @@ class Placer:
         references = ReferenceSpace(others, self._seconds) if n_shared else self._all_references
         n_speakers = len(set(placed.clips.speakers) - {None})
         ranking, points, percentile, caveats, basis = [], [], None, [], None
+        judged = verdict.verdict_of(placed.duration_s, None)
         if len(references.names) >= FEWEST_REFERENCES:
             style = self._style if self._style and self._style.fits(placed.clips) else None
             basis, ranking = "reference audio", rank_references(placed.clips, references, style)
-            percentile = _percentile(placed, references, ranking[0]["distance"])
+            judged, percentile = judge(references, ranking[0]["distance"], placed.duration_s)
             caveats = verdict.sample_caveats(len(placed.clips), n_speakers, n_shared)
             if with_map:
                 points = sound_map(placed.clips, references, [row["neighbor"] for row in ranking])
@@ -143,7 +142,6 @@ class Placer:
         ranking = [row | placed.neighbors[row["neighbor"]] for row in ranking]
         if ranking and (gaps := verdict.coverage_caveat([row["macroarea"] for row in ranking])):
             caveats.append(gaps)
-        judged = verdict.verdict_of(placed.duration_s, percentile)
         about = {
             "encoder": self._encoder,
             "language": placed.language,
@@ -161,11 +159,13 @@ class Placer:
         return Placement(about, ranking, points)
 
 
-def _percentile(placed: PlacedSet, references: ReferenceSpace, nearest: float) -> float | None:
-    """The share of left-out references whose nearest neighbour is nearer than this one."""
-    if len(references.names) < verdict.FEWEST_TO_CALIBRATE:
-        return None
-    speakers = speaker_codes(placed.clips)
-    # Taking unknown speakers for one would excuse a large distance, and flatter the match.
-    share = concentration(speakers) if speakers.min() >= 0 else 0.0
-    return float((references.left_out_distances(placed.duration_s, share) < nearest).mean())
+def judge(
+    references: ReferenceSpace, nearest: float, duration_s: float
+) -> tuple[str, float | None]:
+    """The verdict, and the share of left-out references whose nearest neighbour is nearer."""
+    if not references.languages_differ:
+        return verdict.NO_DIFFERENCES, None
+    percentile = None
+    if len(references.names) >= verdict.FEWEST_TO_CALIBRATE:
+        percentile = float((references.left_out_distances(duration_s) < nearest).mean())
+    return verdict.verdict_of(duration_s, percentile), percentile

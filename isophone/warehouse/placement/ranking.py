@@ -1,40 +1,43 @@
 """A placed set's distance to each reference language, by every measure."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
-from isophone.analytics.arrays import Floats, cosine_distances, encode
+from isophone.analytics.arrays import Floats, cosine_distances
 from isophone.analytics.distances.frechet import common_sample_size, frechet_distance
-from isophone.analytics.placement.uncertainty import distance_draws, reference_error
 from isophone.warehouse.distances.fid import fid_sample, floor_samples
-from isophone.warehouse.placement.reference_space import SETTINGS, ReferenceSpace, speaker_codes
+from isophone.warehouse.placement.reference_space import SETTINGS, ReferenceSpace
 from isophone.warehouse.placement.word_style import WordStyle
 from isophone.warehouse.study.clips import Clips
 from isophone.warehouse.tables import Row
 
-N_DRAWS = 2000
-COVERAGE = 0.9
+N_REPLICATES = 500
 
 
 def rank_references(
     clips: Clips, references: ReferenceSpace, style: WordStyle | None = None
 ) -> list[Row]:
     """`style` is for a set of joined words."""
-    vectors, centroids = clips.vectors, references.used.centroids
     if style:
-        vectors, centroids = vectors - style.shift, style.centroids(references.used)
-    coordinates, targets = (
-        references.space.transform(vectors),
-        references.space.transform(centroids),
-    )
-    distances = cosine_distances(coordinates.mean(axis=0, keepdims=True), targets)[0]
-    draws = _draws(clips, coordinates, targets, references)
-    low, high = np.quantile(draws, [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2], axis=0).clip(0, 2)
+        shifted = replace(clips, vectors=clips.vectors - style.shift)
+        estimate = references.estimate(shifted, style.centroids(references.used))
+    else:
+        estimate = references.estimate(clips)
+    nearest = []
+
+    def replicates() -> Iterator[Floats]:
+        for replicate in estimate.replicates(N_REPLICATES, SETTINGS.seed):
+            nearest.append(replicate[-1, :-1].argmin())
+            yield replicate
+
+    low, high = estimate.intervals(replicates())
     measures = {
-        "distance": distances,
-        # A small sample's distances lean towards 1, so the interval is stretched to hold them.
-        "distance_low": np.minimum(low, distances),
-        "distance_high": np.maximum(high, distances),
-        "p_nearest": np.bincount(draws.argmin(axis=1), minlength=len(distances)) / N_DRAWS,
+        "distance": estimate.distances[-1, :-1],
+        "distance_low": low[-1, :-1],
+        "distance_high": high[-1, :-1],
+        "p_nearest": np.bincount(nearest, minlength=len(references.names)) / N_REPLICATES,
         "cosine_similarity": 1 - cosine_distances(clips.centroids, references.used.centroids)[0],
     }
     rows = [
@@ -58,28 +61,6 @@ def rank_class_vectors(clips: Clips, classes: dict[str, Floats]) -> list[Row]:
 def _ranked(rows: list[Row]) -> list[Row]:
     rows.sort(key=lambda row: (row["distance"], row["neighbor"]))
     return [{"rank": rank, **row} for rank, row in enumerate(rows, 1)]
-
-
-def _draws(
-    clips: Clips, coordinates: Floats, targets: Floats, references: ReferenceSpace
-) -> Floats:
-    rng = np.random.default_rng(SETTINGS.seed)
-    draws = distance_draws(
-        coordinates,
-        encode(speaker_codes(clips)),
-        targets,
-        references.speaker_variation,
-        references.clip_variation,
-        N_DRAWS,
-        rng,
-    )
-    mean = coordinates.mean(axis=0)
-    own_rows = (references.used.codes == code for code in range(len(references.names)))
-    errors = [
-        reference_error(mean, references.coordinates[rows], encode(references.speakers[rows]))
-        for rows in own_rows
-    ]
-    return draws + rng.standard_normal(draws.shape) * errors
 
 
 def _fids(clips: Clips, references: ReferenceSpace) -> list[Row]:

@@ -11,6 +11,7 @@ FEWEST_SECONDS = 20
 FEWEST_TO_CALIBRATE = 10
 # Shares of left-out references that come nearer to their own nearest neighbour.
 CLOSE_BELOW, LOOSE_BELOW = 0.5, 0.8
+NO_DIFFERENCES = "references do not differ"
 CONFIDENT = 0.8
 REGIONS = {
     "Australia": "Australia",
@@ -40,6 +41,11 @@ def summary_of(
         return (
             f"Too little audio for a verdict: {duration_s:.0f} s of speech. Record at least "
             f"{more} s more, and two minutes in all if you can. Do not rely on this ranking."
+        )
+    if verdict == NO_DIFFERENCES:
+        return (
+            "The references do not differ from each other any more than samples of one language "
+            "would, so this ranking means nothing. Check their labels, or add more speakers."
         )
     if not ranking:
         return (
@@ -92,7 +98,7 @@ def coverage_caveat(macroareas: Sequence[str | None]) -> str | None:
 
 def sample_caveats(n_clips: int, n_speakers: int, n_shared: int) -> list[str]:
     caveats = {
-        "With fewer than three known speakers, the intervals also allow for how much speakers "
+        "With fewer than three known speakers, the intervals rest mostly on how much speakers "
         "differ in the references.": n_speakers < 3,
         f"No FID: it takes {FEWEST_CLIPS} clips, and there are {n_clips}. "
         f"About {(FEWEST_CLIPS - n_clips) * 13} s more of speech would do.": n_clips < FEWEST_CLIPS,

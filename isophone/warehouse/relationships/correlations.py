@@ -11,7 +11,13 @@ from duckdb import DuckDBPyRelation as Relation
 from isophone.analytics.arrays import Codes, Floats, cosine_distances, encode
 from isophone.analytics.relationships.permutation import PairTest
 from isophone.analytics.relationships.regression import naive_p, pearson, regress, transformed
-from isophone.warehouse.distances.matrices import column, languages_of, pairs_by_encoder
+from isophone.analytics.spaces.components import on_principal_axes
+from isophone.warehouse.distances.matrices import (
+    column,
+    languages_of,
+    pairs_by_encoder,
+    speech_matrices,
+)
 from isophone.warehouse.settings import Settings
 from isophone.warehouse.study.groups import BY_KINSHIP, OVERALL, families_among, group_members
 from isophone.warehouse.tables import Row, from_rows, rows_of, settings_of
@@ -181,8 +187,9 @@ def _regression_terms(pairs: Pairs, settings: Settings) -> Iterator[Row]:
         }
 
 
-def dimensions_table(pairs: Relation, coordinates: Relation) -> pa.Table:
-    """`coordinates` is `language_coordinates`."""
+def dimensions_table(pairs: Relation, coordinates: Relation, corrected: Relation) -> pa.Table:
+    """`coordinates` is `language_coordinates`, and `corrected` is `int_estimates`."""
+    matrices = speech_matrices(corrected.select("*, corrected as lda_cosine"), FEWEST_PAIRS)
     points = {
         (row["encoder"], row["language"]): row["discriminants"] for row in rows_of(coordinates)
     }
@@ -191,9 +198,14 @@ def dimensions_table(pairs: Relation, coordinates: Relation) -> pa.Table:
         raw = column(chosen.rows, "raw_cosine")
         yield {"measure": "raw_cosine", **_correlations(*chosen.measures(raw))}
         centroids = np.array([points[encoder, language] for language in chosen.languages])
-        for n in range(2, centroids.shape[1] + 1):
-            speech = cosine_distances(centroids[:, :n], centroids[:, :n])[tuple(chosen.sides)]
-            correlations = _correlations(*chosen.measures(speech))
+        sizes = range(2, centroids.shape[1] + 1)
+        if matrix := matrices.get(encoder):
+            kept = [matrix.languages.index(language) for language in chosen.languages]
+            steps = (d[np.ix_(kept, kept)] for d in on_principal_axes(matrix.distances))
+        else:
+            steps = (cosine_distances(centroids[:, :n], centroids[:, :n]) for n in sizes)
+        for n, distances in zip(sizes, steps, strict=False):
+            correlations = _correlations(*chosen.measures(distances[tuple(chosen.sides)]))
             yield {"measure": "lda_cosine", "n_dimensions": n, **correlations}
 
     return from_rows(

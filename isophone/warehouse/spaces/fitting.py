@@ -3,6 +3,7 @@
 import numpy as np
 
 from isophone.analytics.arrays import Floats, Mask
+from isophone.analytics.distances.noise import Sample, measure_sample
 from isophone.analytics.spaces.lda import Space, fit_space
 from isophone.analytics.spaces.selection import (
     lowest_share,
@@ -10,6 +11,7 @@ from isophone.analytics.spaces.selection import (
     seeded_draws,
     silhouettes,
 )
+from isophone.analytics.spaces.strays import find_strays
 from isophone.warehouse.settings import Settings
 from isophone.warehouse.study.clips import Clips, Texts
 
@@ -29,7 +31,10 @@ def judge_clips(clips: Clips, settings: Settings) -> tuple[Floats, Texts]:
     if enough.any():
         kept = clips[enough]
         scores[enough] = silhouettes(kept.vectors, kept.codes, settings.silhouette_metric)
-        outlier = lowest_share(scores[enough], kept.codes, settings.outlier_share)
+        if settings.outlier_share is None:
+            outlier = find_strays(kept.vectors, kept.codes, fit(kept, settings))
+        else:
+            outlier = lowest_share(scores[enough], kept.codes, settings.outlier_share)
         turn = ranks_within(kept.codes, outlier, seeded_draws(kept.ids, settings.seed))
         status[enough] = np.select(
             [outlier, turn >= settings.max_clips], ["outlier", "over the cap"], USED
@@ -44,3 +49,16 @@ def used_clips(clips: Clips, settings: Settings) -> Clips:
 
 def fit(clips: Clips, settings: Settings) -> Space:
     return fit_space(clips.vectors, clips.codes, settings.shrinkage, settings.balance_languages)
+
+
+def measure(clips: Clips, space: Space, settings: Settings) -> Sample:
+    """The centroids and their noise, for the clips that the space was fitted on."""
+    return measure_sample(
+        clips.vectors, clips.codes, clips.speaker_codes, space, settings.shrinkage
+    )
+
+
+def centre_weights(clips: Clips, settings: Settings) -> Floats:
+    """Each language's share in the centre of the space."""
+    weights = np.ones(len(clips.names)) if settings.balance_languages else np.bincount(clips.codes)
+    return weights / weights.sum()

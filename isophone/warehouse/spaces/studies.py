@@ -32,6 +32,13 @@ class Study:
         """The recipe's space for these clips, or for any subset of them."""
         return fit(self.with_atlas(clips), self.settings)
 
+    @property
+    def is_corrected(self) -> bool:
+        """Plain LDA fits few clips so exactly that they show nothing of their noise."""
+        fitted = self.with_atlas(self.clips)
+        has_room = len(fitted) - len(fitted.names) > 2 * fitted.vectors.shape[1]
+        return self.settings.correct_noise and (self.settings.shrinkage > 0 or has_room)
+
     def with_atlas(self, clips: Clips) -> Clips:
         return clips if self.atlas is None else clips + self.atlas
 

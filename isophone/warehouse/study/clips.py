@@ -10,6 +10,7 @@ from duckdb import DuckDBPyRelation as Relation
 from numpy.typing import NDArray
 
 from isophone.analytics.arrays import Codes, Floats, Mask, group_means
+from isophone.analytics.distances.voices import UNKNOWN
 from isophone.analytics.spaces.selection import seeded_draws
 from isophone.warehouse.tables import where
 
@@ -53,6 +54,12 @@ class Clips:
     @cached_property
     def centroids(self) -> Floats:
         return group_means(self.vectors, self.codes)
+
+    @cached_property
+    def speaker_codes(self) -> Codes:
+        """A number for each known speaker, the same in every language that they speak."""
+        numbers: dict[str | None, int] = {None: UNKNOWN}
+        return np.array([numbers.setdefault(one, len(numbers)) for one in self.speakers], int)
 
     def of(self, language: str) -> "Clips":
         return self[self.codes == self.names.index(language)]

@@ -8,10 +8,12 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 from more_itertools import map_reduce
 
+from isophone.analytics.arrays import Floats
 from isophone.analytics.distances.stability import consensus_plan
 from isophone.analytics.trees.clustering import Clade, Tree, clade_shares, greedy_consensus, upgma
 from isophone.analytics.trees.triplets import triplet_agreement
-from isophone.warehouse.distances.intervals import SpeakerSample, speaker_sample
+from isophone.warehouse.distances.corrected import CorrectedStudy
+from isophone.warehouse.distances.estimates import Estimate, estimate_of
 from isophone.warehouse.distances.matrices import Matrix, speech_matrices
 from isophone.warehouse.distances.stability import DisjointSamples
 from isophone.warehouse.settings import Settings
@@ -30,9 +32,11 @@ def nodes_table(distances: Relation, facts: Relation, *study_inputs: Relation) -
     def rows() -> Iterator[Row]:
         for study, space in fitted_studies(*study_inputs):
             if matrix := matrices.get(study.encoder):
-                sample = speaker_sample(study, space)
-                trees = _upgma_trees(matrix, rows_of(facts), sample, study.settings)
-                for row in (*trees, *_consensus_tree(DisjointSamples.of(study))):
+                estimate = estimate_of(study, space)
+                trees = list(_upgma_trees(matrix, rows_of(facts), estimate, study.settings))
+                if not _is_noise(estimate):
+                    trees += _consensus_tree(DisjointSamples.of(study))
+                for row in trees:
                     yield {"encoder": study.encoder, **row}
 
     return from_rows(
@@ -44,26 +48,39 @@ def nodes_table(distances: Relation, facts: Relation, *study_inputs: Relation) -
     )
 
 
+def _is_noise(estimate: Estimate) -> bool:
+    """A tree can be drawn through any noise, and resampling that same noise would support it."""
+    return isinstance(estimate, CorrectedStudy) and not estimate.languages_differ
+
+
 def _upgma_trees(
-    matrix: Matrix, facts: list[Row], sample: SpeakerSample, settings: Settings
+    matrix: Matrix, facts: list[Row], estimate: Estimate, settings: Settings
 ) -> Iterator[Row]:
     names = matrix.languages
     families = sorted(families_among(names, facts).items())
-    resamples = list(sample.resampled_distances(settings.n_resamples, settings.seed))
+    resamples = list(estimate.resampled_distances(settings.n_resamples, settings.seed))
     for name, kind, members in [
         ("overall", "overall", set(names)),
         *((name, "family", keys) for name, keys in families if len(keys) >= FEWEST_IN_FAMILY),
     ]:
         leaves = [leaf for leaf, language in enumerate(names) if language in members]
-        tree = upgma(matrix.distances, leaves)
-        shares = clade_shares([upgma(resample, leaves) for resample in resamples])
-        support = {
-            clade: shares.get(clade, 0.0)
-            for clade in tree.clades() - {tree.clade}
-            if clade.isdisjoint(sample.obstacles)
-        }
+        tree, support = supported_tree(matrix.distances, leaves, estimate, resamples)
         about = {"tree": name, "kind": kind, "n_replicates": len(resamples) if support else None}
         yield from ({**about, **node} for node in _nodes(tree, names, support))
+
+
+def supported_tree(
+    distances: Floats, leaves: list[int], estimate: Estimate, resamples: list[Floats]
+) -> tuple[Tree, dict[Clade, float]]:
+    """The tree of some of the languages, and the support of each group that can be given one."""
+    tree = upgma(distances, leaves)
+    if _is_noise(estimate):
+        return tree, {}
+    shares = clade_shares([upgma(resample, leaves) for resample in resamples])
+    clades = (
+        clade for clade in tree.clades() - {tree.clade} if clade.isdisjoint(estimate.obstacles)
+    )
+    return tree, {clade: shares.get(clade, 0.0) for clade in clades}
 
 
 def _consensus_tree(pool: DisjointSamples) -> Iterator[Row]:

@@ -9,8 +9,10 @@ models:
     description: >
       One row per encoder and unordered pair of languages. A language paired with itself has the
       score between two sets of its speakers.
-  - name: int_intervals
-    description: One row per encoder and unordered pair, with its interval or the reason it has none.
+  - name: int_estimates
+    description: >
+      One row per encoder and unordered pair, with its interval or the reason it has none. Where the
+      recipe corrects for noise, it also has the corrected distance and what can be told apart.
   - name: int_language_pairs
     description: >
       One row per unordered pair of the study's languages, and per placed set and language, with
@@ -53,13 +55,18 @@ unit_tests:
         format: sql
         rows: |
           select *, raw_centroid as lda_centroid
-          from (values ('line'), ('plane')) as e (encoder),
+          from (values ('line'), ('plane'), ('noisy')) as e (encoder),
               (values ('a', [1, 0]::double[]), ('b', [0, 3])) as t (language, raw_centroid)
       - input: ref('int_spaces')
         rows:
           - {encoder: line, n_discriminants: 1}
           - {encoder: plane, n_discriminants: 2}
+          - {encoder: noisy, n_discriminants: 2}
+      - input: ref('int_estimates')
+        rows:
+          - {encoder: noisy, language_a: a, language_b: b, corrected: 0.5}
     expect:
       rows:
         - {encoder: line, language_a: a, language_b: b, lda_cosine: null, raw_cosine: 1}
         - {encoder: plane, language_a: a, language_b: b, lda_cosine: 1, raw_cosine: 1}
+        - {encoder: noisy, language_a: a, language_b: b, lda_cosine: 0.5, raw_cosine: 1}

@@ -101,12 +101,26 @@ empty_marts as (
     anti join filled using (encoder, relation)
 ),
 
+no_differences as (
+    select
+        encoder,
+        unnest(['language_distances', 'tree_nodes']) as relation,
+        concat(
+            'These languages cannot be told apart: they differ no more than samples of one ',
+            'language would. Their distances, trees and correlations are noise. Check the labels, ',
+            'or record more speakers.'
+        ) as note
+    from spaces
+    where not languages_differ
+),
+
 no_consensus as (
     select
         encoder,
         'trees' as relation,
         'No consensus tree: it takes four languages, and half of all, with 15 used clips.' as note
     from {{ ref('trees') }}
+    anti join no_differences using (encoder)
     group by encoder
     having not bool_or(kind = 'consensus')
 ),
@@ -117,10 +131,11 @@ no_intervals as (
         unnest(['language_distances', 'tree_nodes']) as relation,
         concat(
             'No interval for ', count(obstacle), ' of ', count(*), ' pairs, and no support for ',
-            'their branches: it takes four known speakers in each language. ',
+            'their branches: it takes ',
+            if(bool_or(corrected is null), 'four', 'two'), ' known speakers in each language. ',
             '`language_distances.note` has the reason for each.'
         ) as note
-    from {{ ref('int_intervals') }}
+    from {{ ref('int_estimates') }}
     group by encoder
     having count(obstacle) > 0
 ),
@@ -170,6 +185,8 @@ notes as (
     select * from small_spaces
     union all by name
     select * from empty_marts
+    union all by name
+    select * from no_differences
     union all by name
     select * from no_consensus
     union all by name

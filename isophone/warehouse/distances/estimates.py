@@ -1,4 +1,4 @@
-"""Resampling a study's speakers: the intervals of its distances."""
+"""How sure a study's distances are, by the estimator that its recipe uses."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ from isophone.analytics.distances.speaker_resampling import (
     speaker_means,
 )
 from isophone.analytics.spaces.lda import Space
+from isophone.warehouse.distances.corrected import CorrectedStudy
+from isophone.warehouse.spaces.fitting import centre_weights
 from isophone.warehouse.spaces.studies import Study, fitted_studies
 from isophone.warehouse.tables import Row, from_rows
 
@@ -26,7 +28,7 @@ LEAST_KNOWN_SHARE = 0.9
 
 @dataclass(frozen=True)
 class SpeakerSample:
-    """A study in its space. Languages are numbered as in `study.clips.names`."""
+    """For plain distances, as `--recipe paper` has. Languages are numbered as in the study."""
 
     centroids: Floats
     centre_weights: Floats
@@ -55,7 +57,7 @@ def speaker_sample(study: Study, space: Space) -> SpeakerSample:
         elif codes.max() + 1 < FEWEST_SPEAKERS:
             obstacles[language] = f"{name} has fewer than {FEWEST_SPEAKERS} speakers"
         elif found := speaker_means(
-            space.transform(known.vectors), codes, clip_weight, study.settings.outlier_share
+            space.transform(known.vectors), codes, clip_weight, study.settings.outlier_share or 0
         ):
             speakers[language] = found
         else:
@@ -65,34 +67,49 @@ def speaker_sample(study: Study, space: Space) -> SpeakerSample:
 
 
 def _centre_weights(study: Study) -> Floats:
-    counts = np.bincount(study.clips.codes)
     if study.atlas is not None:
         # Among the atlas's languages, a few more hardly move the centre.
-        return np.zeros(len(counts))
-    weights = np.ones(len(counts)) if study.settings.balance_languages else counts
-    return weights / weights.sum()
+        return np.zeros(len(study.clips.names))
+    return centre_weights(study.clips, study.settings)
 
 
-def intervals_table(*study_inputs: Relation) -> pa.Table:
+Estimate = CorrectedStudy | SpeakerSample
+
+
+def estimate_of(study: Study, space: Space) -> Estimate:
+    return CorrectedStudy(study, space) if study.is_corrected else speaker_sample(study, space)
+
+
+def estimates_table(*study_inputs: Relation) -> pa.Table:
     return from_rows(
-        "encoder varchar, language_a varchar, language_b varchar, low double, high double, "
-        "obstacle varchar",
+        "encoder varchar, language_a varchar, language_b varchar, corrected double, low double, "
+        "high double, obstacle varchar, is_distinct_a boolean, is_distinct_b boolean, "
+        "languages_differ boolean",
         (
             {"encoder": study.encoder, **row}
             for study, space in fitted_studies(*study_inputs)
-            if space.n_discriminants > 1
-            for row in _intervals(study.clips.names, speaker_sample(study, space))
+            if space.n_discriminants > 1 and len(study.clips.names) > 1
+            for row in _pairs(study.clips.names, estimate_of(study, space))
         ),
     )
 
 
-def _intervals(names: list[str], sample: SpeakerSample) -> Iterator[Row]:
-    low, high = sample.intervals()
+def _pairs(names: list[str], estimate: Estimate) -> Iterator[Row]:
+    low, high = estimate.intervals()
+    # `lda_cosine` is rounded, and must stay inside when it lies on a bound.
+    low = np.maximum(np.floor(low * 1e6 - 0.01) / 1e6, 0)
+    high = np.minimum(np.ceil(high * 1e6 + 0.01) / 1e6, 2)
     for a, b in combinations(range(len(names)), 2):
-        pair = {"language_a": names[a], "language_b": names[b]}
-        if obstacles := [sample.obstacles[side] for side in (a, b) if side in sample.obstacles]:
-            yield {**pair, "obstacle": " and ".join(obstacles)}
+        row: Row = {"language_a": names[a], "language_b": names[b]}
+        if obstacles := [estimate.obstacles[side] for side in (a, b) if side in estimate.obstacles]:
+            row["obstacle"] = " and ".join(obstacles)
         else:
-            # `lda_cosine` is rounded, and must stay inside when it lies on a bound.
-            bounds = np.floor(low[a, b] * 1e6 - 0.01) / 1e6, np.ceil(high[a, b] * 1e6 + 0.01) / 1e6
-            yield {**pair, "low": max(bounds[0], 0), "high": min(bounds[1], 2)}
+            row |= {"low": low[a, b], "high": high[a, b]}
+        if isinstance(estimate, CorrectedStudy):
+            row |= {
+                "corrected": estimate.distances[a, b],
+                "is_distinct_a": bool(estimate.is_distinct[a]),
+                "is_distinct_b": bool(estimate.is_distinct[b]),
+                "languages_differ": estimate.languages_differ,
+            }
+        yield row

@@ -2,11 +2,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from isophone.warehouse.distances.intervals import intervals_table
+from isophone.warehouse.distances.estimates import estimates_table
 
 
 def model(dbt: Any, session: Any) -> pa.Table:
-    return intervals_table(
+    return estimates_table(
         dbt.ref("int_used_vectors"),
         dbt.ref("int_encoders"),
         dbt.ref("int_settings"),

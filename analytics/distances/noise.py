@@ -1,0 +1,200 @@
+"""Each language's centroid, and how much of it is sampling noise.
+
+docs/methods/distances.md derives what is computed here. Lengths are those of the whitened space.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from more_itertools import map_reduce
+
+from isophone.analytics.arrays import Codes, Floats, group_means, group_sums, rows_by_group
+from isophone.analytics.distances.voices import TINY, UNKNOWN, Fit, Voices, voices_of
+from isophone.analytics.spaces.lda import Space, within_covariance
+
+# A centroid's error is described by at most this many rows, which bounds the cost of a draw.
+MOST_ERROR_ROWS = 50
+
+
+@dataclass(frozen=True)
+class Variation:
+    """The squared lengths by which clips and speakers differ, pooled over the languages."""
+
+    of_clips: float  # about their speaker, or about their language if `of_speakers` is unknown
+    of_speakers: float | None = None
+    voice_spread: float = 0.0  # how much one speaker's part varies, as a share of `of_speakers`
+
+    def weights(self, n_clips: Codes) -> Floats:
+        """Each part counts by its precision, so more clips of one speaker add less and less."""
+        precision = 1 / ((self.of_speakers or 0) + self.of_clips / n_clips + TINY)
+        return precision / precision.sum()
+
+
+@dataclass(frozen=True)
+class Centroid:
+    mean: Floats
+    errors: Floats  # rows whose outer products sum to the covariance of the mean's error
+    freedom: int  # of `errors` and `noise`
+    overlap: float  # as in `Voices`
+    noise: float  # the error's expected squared length, as far as the clips show it
+    lone_voice: float  # what is presumed on top of that for a single speaker
+    unknown_voices: float  # what would come on top if all unknown speakers were one person
+    is_one_speaker: bool
+    needs_variation: bool  # its own speakers cannot show how far other speakers would move it
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A study's languages in their space, with all that they show of its noise."""
+
+    space: Space
+    variation: Variation
+    centroids: list[Centroid]
+    shared_noise: Floats  # the expected products of two centroids' errors, with a zero diagonal
+    error_shape: Floats  # the covariance of a typical centroid's error, for a `noise` of 1
+    overlap: float  # the mean squared cosine between the errors of two languages
+    axes_error: Floats  # with Z symmetric and standard normal, √this Z √this is the metric's error
+
+    def with_unfitted(self, groups: Iterable[tuple[Floats, Codes]]) -> "Sample":
+        """Add further languages, each as (vectors, speakers), without fitting anything to them."""
+        centre, axes = self.space.centre, self.space.axes
+        added = [
+            _centroid(voices_of(vectors - centre, speakers, axes), self.variation)[0]
+            for vectors, speakers in groups
+        ]
+        shared_noise = np.pad(self.shared_noise, (0, len(added)))
+        return replace(self, centroids=self.centroids + added, shared_noise=shared_noise)
+
+    def moved(self, shifts: Floats) -> "Sample":
+        """With each centroid moved by a raw vector that adds no noise."""
+        pairs = zip(self.centroids, shifts @ self.space.axes, strict=True)
+        return replace(self, centroids=[replace(c, mean=c.mean + shift) for c, shift in pairs])
+
+
+def measure_sample(
+    vectors: Floats, languages: Codes, speakers: Codes, space: Space, shrinkage: float
+) -> Sample:
+    """From the clips that `space` was fitted on. A speaker has one number in every language."""
+    within = within_covariance(vectors, languages, group_means(vectors, languages))
+    fit = Fit(space.axes, np.diag(within), max(len(languages) - languages.max() - 1, 1), shrinkage)
+    voices = [
+        voices_of(vectors[rows] - space.centre, speakers[rows], space.axes, fit)
+        for rows in rows_by_group(languages)
+    ]
+    variation = _pooled_variation(voices)
+    centroids, errors = zip(*(_centroid(own, variation) for own in voices), strict=True)
+    whitened = space.axes.T @ within @ space.axes
+    return Sample(
+        space,
+        variation,
+        list(centroids),
+        _shared_noise(voices, errors, variation),
+        *_error_shape(centroids),
+        axes_error=whitened * (1 - shrinkage) / np.sqrt(_fit_freedom(voices, whitened, fit)),
+    )
+
+
+def _pooled_variation(languages: Sequence[Voices]) -> Variation:
+    """Only a speaker with several clips shows which part is the speaker's and which the clip's."""
+    within, overall, offsets = [], [], []
+    for voices in (voices for voices in languages if len(voices.means) > 1):
+        k, repeated = len(voices.means), voices.n_clips > 1
+        squares = ((voices.for_squares - voices.for_squares.mean(axis=0)) ** 2).sum(axis=1)
+        if not repeated.any():
+            (within if voices.is_one_speaker else overall).append((squares.sum() / (k - 1), k - 1))
+            continue
+        own = np.average(voices.clip_variances[repeated], weights=voices.n_clips[repeated] - 1)
+        within.append((own, voices.n_clips.sum() - k))
+        from_clips = np.where(repeated, voices.clip_variances, own) / voices.n_clips
+        excess = squares - from_clips * (1 - 2 / k) - from_clips.mean() / k
+        offsets.extend(excess[repeated] / (1 - 1 / k))
+    variances, freedom = zip(*(within or overall or [(0.0, 1)]), strict=True)
+    of_clips = float(np.average(variances, weights=freedom))
+    if not offsets:
+        return Variation(of_clips)
+    of_speakers = max(float(np.mean(offsets)), 0.0)
+    # A spread over a half is mostly the error in measuring each speaker from a few clips.
+    return Variation(of_clips, of_speakers, min(float(np.std(offsets)) / (of_speakers + TINY), 0.5))
+
+
+def _centroid(voices: Voices, variation: Variation) -> tuple[Centroid, Floats]:
+    """The centroid, and each part's share of its error."""
+    weights, k = variation.weights(voices.n_clips), len(voices.n_clips)
+    # Dividing by the root of 1 - weight allows for the mean having moved towards each part.
+    scales = (weights / np.sqrt(1 - weights + TINY))[:, None]
+    errors, parts = ((d - weights @ d) * scales for d in (voices.for_products, voices.for_squares))
+    parts *= np.sqrt(_share_not_whitened((parts**2).sum(axis=1) / weights**2, weights, voices))
+    rows = np.arange(k) % MOST_ERROR_ROWS
+    of_speakers, unknown = variation.of_speakers or 0.0, weights[voices.speakers == UNKNOWN]
+    centroid = Centroid(
+        mean=weights @ voices.means,
+        errors=group_sums(errors, rows, min(k, MOST_ERROR_ROWS)),
+        freedom=k - 1,
+        overlap=voices.overlap,
+        noise=float((parts**2).sum()) if k > 1 else variation.of_clips,
+        lone_voice=of_speakers * voices.is_one_speaker,
+        unknown_voices=of_speakers * float(unknown.sum() ** 2 - (k > 1) * unknown @ unknown),
+        is_one_speaker=voices.is_one_speaker,
+        needs_variation=voices.is_one_speaker or unknown.sum() > 0.1,
+    )
+    return centroid, parts
+
+
+def _share_not_whitened(variances: Floats, weights: Floats, voices: Voices) -> float:
+    """A part much odder than the rest is whitened away, and its pull on the mean along with it.
+
+    This is exact for parts whose errors are at right angles, and is 1 if none is odd.
+    """
+    n, c = voices.n_clips, voices.clip_weight
+    shrunk = variances / (1 + c * n * variances)
+    left = weights**2 @ shrunk + c * (weights @ (n * shrunk)) ** 2 / (n.sum() - c * n**2 @ shrunk)
+    return float((left + TINY) / (weights**2 @ variances + TINY))
+
+
+def _shared_noise(
+    languages: Sequence[Voices], errors: Sequence[Floats], variation: Variation
+) -> Floats:
+    """A person who speaks two of the languages moves both of their centroids the same way."""
+    places = map_reduce(
+        (
+            (speaker, language, part)
+            for language, voices in enumerate(languages)
+            for part, speaker in enumerate(voices.speakers.tolist())
+            if speaker != UNKNOWN and not voices.is_one_speaker
+        ),
+        keyfunc=lambda place: place[0],
+    )
+    lone = np.array([v.speakers[0] if v.is_one_speaker else np.nan for v in languages])
+    products = (lone[:, None] == lone) * (variation.of_speakers or 0.0)
+    for own in (own for own in places.values() if len(own) > 1):
+        rows = np.array([errors[language][part] for _, language, part in own])
+        spoken = [language for _, language, _ in own]
+        products[np.ix_(spoken, spoken)] += rows @ rows.T
+    np.fill_diagonal(products, 0)
+    return products
+
+
+def _error_shape(centroids: Sequence[Centroid]) -> tuple[Floats, float]:
+    weights = np.array([min(own.freedom, MOST_ERROR_ROWS) for own in centroids])
+    blocks = [
+        own.errors * np.sqrt(weight / (own.noise + TINY))
+        for own, weight in zip(centroids, weights, strict=True)
+    ]
+    rows = np.vstack(blocks)
+    total = rows.T @ rows
+    # Products within one language are left out, since they are not of independent errors.
+    across = (total**2).sum() - sum(((block @ block.T) ** 2).sum() for block in blocks)
+    overlap = across / max(weights.sum() ** 2 - weights @ weights, 1)
+    return total / max(weights.sum(), 1), float(np.clip(overlap, 1 / max(len(total), 1), 1))
+
+
+def _fit_freedom(languages: Sequence[Voices], whitened: Floats, fit: Fit) -> float:
+    """Clips of one speaker tell less about the covariance than as many independent ones would."""
+    between = sum(
+        own.n_clips @ ((own.means - np.average(own.means, 0, own.n_clips)) ** 2).sum(axis=1)
+        for own in languages
+    )
+    share = min(between / (np.trace(whitened) * fit.freedom + TINY), 1)
+    n_within = sum(own.n_clips.sum() - len(own.n_clips) for own in languages)
+    return 1 / (share**2 / max(fit.freedom - n_within, 1) + (1 - share) ** 2 / max(n_within, 1))

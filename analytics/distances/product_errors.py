@@ -1,0 +1,89 @@
+"""What sampling adds to the centroids' inner products: its mean, and random draws of the rest.
+
+docs/methods/distances.md derives each term.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from isophone.analytics.arrays import Floats
+from isophone.analytics.distances.noise import MOST_ERROR_ROWS, Sample
+
+# A language's own errors are pooled with the others', which count as this many more speakers.
+POOLED_FREEDOM = 4
+
+
+class ProductErrors:
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
+        own = sample.centroids
+        self._seen = np.array([centroid.noise for centroid in own]) + 1e-12
+        self._lone = np.array([centroid.lone_voice for centroid in own])
+        self._unknown = np.array([centroid.unknown_voices for centroid in own])
+        freedom = np.array([centroid.freedom for centroid in own])
+        self._freedom = np.minimum(freedom, MOST_ERROR_ROWS)
+
+        self.means: Floats = np.array([centroid.mean for centroid in own])
+        self.expected: Floats = sample.shared_noise + np.diag(self._seen + self._lone)
+        self.overlaps = self._own_overlaps()
+        # How unsure the noise itself is: what the clips show of it, and then all of it.
+        self._seen_variances = 2 * self._seen**2 * self.overlaps / np.maximum(freedom, 1)
+        voices = (sample.variation.voice_spread * self._lone) ** 2
+        self.noise_variances: Floats = self._seen_variances + voices
+
+    def draws(self, n_draws: int, seed: int) -> Iterator[Floats]:
+        """Symmetric matrices, each one way in which the corrected products could be wrong."""
+        rng, sample, n = np.random.default_rng(seed), self._sample, len(self.means)
+        signal = self._signal()
+        own_share = self._freedom / (self._freedom + POOLED_FREEDOM)
+        own = [
+            np.sqrt(share) * centroid.errors @ signal.T
+            for share, centroid in zip(own_share, sample.centroids, strict=True)
+        ]
+        pooled = _root(signal @ sample.error_shape @ signal.T)
+        axes = _root(signal @ sample.axes_error @ signal.T / np.sqrt(2))
+        of_squares = self._seen_variances + 2 * self._seen**2 * (self.overlaps - sample.overlap)
+        for _ in range(n_draws):
+            voices = self._unseen_voices(rng)
+            for_pooled, for_pairs, for_axes = rng.standard_normal((3, n, n))
+            # Each centroid's error times the true centroids.
+            half = np.array([rng.standard_normal(len(rows)) @ rows for rows in own])
+            half += np.sqrt((1 - own_share) * self._seen + voices)[:, None] * for_pooled @ pooled
+            # One centroid's error times another's.
+            sizes = self._seen + voices
+            half += for_pairs * np.sqrt(np.outer(sizes, sizes * sample.overlap / 2))
+            # The error in the axes, which were fitted to this same sample.
+            half += axes @ for_axes @ axes
+            # The error in the noise that was taken off.
+            misjudged = self._lone - voices + rng.standard_normal(n) * np.sqrt(of_squares)
+            yield half + half.T + np.diag(misjudged)
+
+    def _own_overlaps(self) -> Floats:
+        """Errors of one language point in more alike directions than those of two. Each figure is
+        drawn towards the others', the more so the fewer pairs of contrasts it rests on."""
+        overlaps = np.array([centroid.overlap for centroid in self._sample.centroids])
+        pairs = self._freedom * (self._freedom - 1) / 2
+        typical = np.average(overlaps, weights=np.minimum(pairs, 10)) if pairs.any() else 0
+        moderated = (pairs * overlaps + POOLED_FREEDOM * typical) / (pairs + POOLED_FREEDOM)
+        return np.maximum(moderated, self._sample.overlap)
+
+    def _signal(self) -> Floats:
+        """Centroids shrunk to have about the corrected inner products. With the measured ones, a
+        draw would count error times error three times over."""
+        sizes = np.sqrt(np.diag(self.expected))[:, None]
+        left, values, right = np.linalg.svd(self.means / sizes, full_matrices=False)
+        of_noise = max(1, len(sizes) / right.shape[1])
+        return sizes * (left * np.sqrt(np.maximum(values**2 - of_noise, 0))) @ right
+
+    def _unseen_voices(self, rng: np.random.Generator) -> Floats:
+        """The noise of a single speaker, and of unknown speakers, who may be one person or many."""
+        spread, n = np.sqrt(np.log1p(self._sample.variation.voice_spread**2)), len(self._lone)
+        lone = self._lone * rng.lognormal(-(spread**2) / 2, spread, n)
+        return lone + self._unknown * rng.random(n)
+
+
+def _root(covariance: Floats) -> Floats:
+    """The symmetric square root, which unlike a basis of eigenvectors is the same everywhere."""
+    values, directions = np.linalg.eigh(covariance)
+    return (directions * np.sqrt(np.maximum(values, 0))) @ directions.T

@@ -1,1 +1,0 @@
-"""The uncertainty of a placed set's distances."""
