@@ -38,6 +38,7 @@ CLIPS = """
     where encoder = $encoder and status in ('used', 'outlier', 'over the cap')
 """
 SPACE = "select vector_name, n_discriminants from spaces where encoder = $encoder"
+IS_CORRECTED = "from spaces where encoder = $encoder and languages_differ is not null"
 FID = "select max(fid_sample_size) as size from language_distances where encoder = $encoder"
 
 
@@ -65,6 +66,10 @@ TORO_2025 = Work(
     "Törö, Suni & Šimko. 2025. Neighbors and relatives: How do speech "
     "embeddings reflect linguistic connections across the world? PLOS ONE 20(8): e0330755. "
     "doi:10.1371/journal.pone.0330755."
+)
+WALTHER_2016 = Work(
+    "Walther, Nili, Ejaz, Alink, Kriegeskorte & Diedrichsen. 2016. Reliability of dissimilarity "
+    "measures for multi-voxel pattern analysis. NeuroImage 137: 188–200."
 )
 WICHMANN_2010 = Work(
     "Wichmann, Holman, Bakker & Brown. 2010. Evaluating linguistic distance measures. "
@@ -150,7 +155,12 @@ def _encoder(study: Study, encoder: str) -> str:
 def _selection(study: Study, clips: Row) -> str:
     settings = study.settings
     sentences = [filled("A language needed {min_clips} clips.", settings)]
-    if clips["n_outliers"]:
+    if clips["n_outliers"] and settings["outlier_share"] is None:
+        sentences.append(
+            "Clips that lay three quarters of the way to another language, and three standard "
+            f"deviations from the rest of their own, were dropped ({clips['n_outliers']:,})."
+        )
+    elif clips["n_outliers"]:
         sentences.append(
             f"The {settings['outlier_share'] * 100:g}% of each language's clips with the lowest "
             f"{settings['silhouette_metric']} silhouette were dropped ({clips['n_outliers']:,})."
@@ -178,8 +188,18 @@ def _space(study: Study) -> Iterator[str | Work]:
                 settings,
             )
         yield "Speech distance is the cosine distance between language centroids in that space."
+    if is_corrected := bool(study.rows(IS_CORRECTED)):
+        yield (
+            "Speakers were weighted by their precision, and the expected sampling noise was taken "
+            "off the centroids' inner products, as in the cross-validated Mahalanobis distance "
+            "(Walther et al. 2016)."
+        )
+        yield WALTHER_2016
     if any(pair["lda_cosine_low"] is not None for pair in pairs):
-        yield "Its 90% intervals come from a jackknife over speakers."
+        method = (
+            "simulated draws of the sampling error" if is_corrected else "a jackknife over speakers"
+        )
+        yield f"The 90% intervals come from {method}."
     for row in study.rows(FID):
         yield filled(
             "Fréchet distances (FID; Dang et al. 2025) are between samples of {size} raw vectors.",
@@ -219,7 +239,8 @@ def _comparisons(study: Study) -> Iterator[str | Work]:
 def _trees(study: Study) -> Iterator[str | Work]:
     for tree in study.rows(trees.TREES):
         if tree["kind"] == "overall":
-            support = filled(", with support from {n_replicates} resamples of the speakers", tree)
+            draws = "simulated samples" if study.rows(IS_CORRECTED) else "resamples of the speakers"
+            support = filled(f", with support from {{n_replicates}} {draws}", tree)
             yield f"Dendrograms were built by UPGMA{support}."
     for tree in study.rows(trees.TREES):
         if tree["kind"] == "consensus":
@@ -247,7 +268,8 @@ def _placements(study: Study, placed: list[PlacedSet]) -> Iterator[str | Work]:
         yield (
             "Placed recordings entered no fit. Their distance to a reference is the cosine "
             "distance between centroids in the whole whitened space of the references, under the "
-            "default recipe. The verdict compares the nearest distance with those of reference "
+            "default recipe and with the sampling noise taken out. "
+            "The verdict compares the nearest distance with those of reference "
             "languages left out in turn, given as much audio. Joined words are compared with the "
             "atlas's speech cut into words."
         )
