@@ -1,8 +1,8 @@
-"""How far a language's centroid would move with other speakers, and so how sure a distance is.
+"""How far a language's centroid would move with other speakers, for distances that keep their noise.
 
 The percentile bootstrap fails here. Sampling noise lengthens every centroid, which pulls cosine
 distances towards 1, and each resample adds that noise once more. The steps named below are those
-of "Derivation of the intervals" in docs/methods/distances.md.
+of "Intervals under the paper recipe" in docs/methods/distances.md.
 """
 
 from collections.abc import Iterator, Mapping

@@ -120,14 +120,13 @@ def test_without_speakers_there_are_no_intervals_and_no_support(built):
     assert "No tests by gender" in notes
 
 
-def test_too_few_speakers_cost_only_their_own_pairs_and_branches(built):
-    query = "select language_a, language_b from language_distances where encoder = 'flawed'"
-    without = rows(built, f"{query} and lda_cosine_low is null")
-    assert len(without) == 22
-    assert all("deu" in pair for pair in without)
-    query = "select members, support from tree_nodes where encoder = 'flawed' and tree = 'overall'"
-    for members, support in rows(built, f"{query} and n_leaves > 1"):
-        assert (support is None) == ("deu" in members)
+def test_three_speakers_are_enough_for_intervals_and_support(built):
+    query = "select count(*) from language_distances where encoder = 'flawed'"
+    assert value(built, f"{query} and lda_cosine_low < lda_cosine_high") == 12 * 11
+    query = "select support from tree_nodes where encoder = 'flawed' and tree = 'overall'"
+    supports = column(built, f"{query} and n_leaves between 2 and 11")
+    assert len(supports) == 10
+    assert None not in supports
 
 
 def test_each_planted_flaw_is_found_and_no_other(built):
@@ -138,6 +137,7 @@ def test_each_planted_flaw_is_found_and_no_other(built):
         ("dan", "few speakers"),
         ("deu", "few speakers"),
         ("eng", "two clusters"),
+        ("fry", "no direction"),
         ("fry", "unstable position"),
         ("tur", "different corpus"),
     ]

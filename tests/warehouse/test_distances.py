@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 from queries import column, rows, value
 from scipy.spatial.distance import cosine
+from simulated_studies import real_clips
 from sklearn.metrics import silhouette_samples
 from sklearn.metrics.pairwise import haversine_distances
 
 from isophone import IsophoneError, Warehouse
+from isophone.warehouse.settings import Settings
+from isophone.warehouse.spaces.fitting import judge_clips
 
 VECTORS = (
     "select list(vector order by clip_id) from clips join raw.embeddings using (encoder, clip_id)"
@@ -39,7 +42,7 @@ def test_finnish_is_nearest_to_estonian_by_key_or_name(atlas_db):
         Warehouse(atlas_db).sql("from nearest_languages('fim')")
 
 
-def test_the_lowest_tenth_by_silhouette_is_dropped(atlas_db):
+def test_few_clips_are_dropped_and_they_fit_their_language_badly(atlas_db):
     found = rows(
         atlas_db,
         "select language, is_used, vector from clips join raw.embeddings using (encoder, clip_id) "
@@ -47,7 +50,15 @@ def test_the_lowest_tenth_by_silhouette_is_dropped(atlas_db):
     )
     languages, used, vectors = map(np.array, zip(*found, strict=True))
     scores = silhouette_samples(vectors, languages, metric="cosine")
-    for own in (languages == language for language in set(languages)):
+    assert 0 < (~used).mean() < 0.03
+    assert np.median(scores[~used]) < np.quantile(scores, 0.1)
+
+
+def test_a_share_of_outliers_is_the_lowest_by_silhouette():
+    clips = real_clips()
+    used = judge_clips(clips, Settings(outlier_share=0.1))[1] == "used"
+    scores = silhouette_samples(clips.vectors, clips.codes, metric="cosine")
+    for own in (clips.codes == code for code in range(len(clips.names))):
         assert (~used[own]).sum() == own.sum() // 10
         assert scores[own & ~used].max() < scores[own & used].min()
 
