@@ -1,4 +1,4 @@
-"""How far a language's centroid would move with other speakers, for distances that keep their noise.
+"""How far a centroid would move with other speakers, for distances that keep their noise.
 
 The percentile bootstrap fails here. Sampling noise lengthens every centroid, which pulls cosine
 distances towards 1, and each resample adds that noise once more. The steps named below are those
