@@ -23,7 +23,7 @@ models:
 
   - name: dimension_correlations
     description: >
-      One row per encoder and number of leading discriminants, and one for the raw vectors: the
+      One row per encoder and number of leading axes, and one for the raw vectors: the
       overall correlations of `distance_correlations` with distances on only those axes.
     data_tests:
       - isophone.in_ranges:

@@ -25,7 +25,8 @@ models:
       - name: support
         description: >
           Share of the replicate trees that have this group. NULL for leaves and the root, and,
-          outside the consensus, for a group with a language whose speakers cannot be resampled.
+          outside the consensus, for a group with a language that has no intervals, or if the
+          languages cannot be told apart.
 
   - name: tree_agreement
     description: One row per encoder and tree, compared with Glottolog's classification.

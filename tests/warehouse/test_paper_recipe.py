@@ -10,12 +10,14 @@ from sklearn.metrics import silhouette_samples
 
 from isophone.warehouse.build import build
 
+COMPARABLE = "main_intermediate.int_comparable_pairs"
+
 
 def test_it_does_what_the_paper_does(warehouse, db):
     sizes = {"deu": 20, "eng": 40, "fin": 1200, "fra": 30, "spa": 60, "tur": 19}
     table = vector_table(list(sizes), list(sizes.values()))
     ingest_vectors(warehouse, table)
-    build(db, {"recipe": "paper"}, ["+int_speech_distances", "+clips"])
+    build(db, {"recipe": "paper"}, ["+dimension_correlations", "+clips"])
 
     found = rows(
         db, "select language, status, vector from clips join raw.embeddings using (clip_id)"
@@ -37,6 +39,11 @@ def test_it_does_what_the_paper_does(warehouse, db):
         pdist(lda.transform(lda.means_), "cosine"),
         atol=1e-6,
     )
+    on_two = pdist(lda.transform(lda.means_)[:, :2], "cosine")
+    km = column(db, f"select geographic_km from {COMPARABLE} order by language_a, language_b")
+    assert column(db, "select emb_geo from dimension_correlations where n_dimensions = 2") == [
+        pytest.approx(np.corrcoef(np.exp(on_two), np.sqrt(km))[0, 1], abs=1e-6)
+    ]
 
 
 def test_geo_lex_is_the_published_column(warehouse, db, data):

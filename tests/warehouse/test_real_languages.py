@@ -65,7 +65,8 @@ def test_correlations_by_dimension_end_at_the_overall_ones(atlas_db, measures):
         atlas_db, f"{select} dimension_correlations order by n_dimensions nulls first"
     )
     assert whole == pytest.approx(overall)
-    plane = rows(atlas_db, "select ld1, ld2 from language_coordinates order by language")
+    axes, variances, _ = np.linalg.svd(1 - squareform(measures[0]))
+    plane = axes[:, :2] * np.sqrt(variances[:2])
     raw = column(atlas_db, f"select raw_cosine {PAIRS}")
     for found, speech in ((two, pdist(plane, "cosine")), (baseline, raw)):
         assert found[0] == pytest.approx(np.corrcoef(np.exp(speech), np.sqrt(measures[1]))[0, 1])

@@ -134,7 +134,7 @@ def test_speaker_1_of_two_corpora_is_two_people(warehouse, db):
     assert set(model(db, "clips", "speaker")) == {("1",), ("2",)}
     assert model(db, "language_samples", "n_speakers") == [(4,)] * 3
     assert model(db, "quality_findings", "finding, value").count(("few speakers", 4)) == 3
-    assert model(db, "int_intervals", "low < high") == [(True,)] * 3
+    assert model(db, "int_estimates", "low < high") == [(True,)] * 3
     assert len(set(model(db, "int_placement_vectors", "person"))) == 4
     assert len(model(db, "int_language_facts", "language", unit="speaker")) == 4
 

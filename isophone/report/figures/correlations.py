@@ -145,7 +145,7 @@ def by_dimensions(study: Study) -> View:
         "correlation-by-dimensions",
         "Correlation by number of dimensions",
         "How well geography and lexicon account for speech distance when it is measured on the "
-        "first few discriminants only. Every other result uses them all.",
+        "first few axes of the space only. Every other result uses them all.",
     )
     return study.figure(topic, _draw_dimensions, DIMENSIONS)
 
@@ -247,7 +247,7 @@ def _draw_dimensions(chart: Chart, rows: list[Row]) -> None:
     for row in rows:
         if row["measure"] == "raw_cosine" and row["emb_geo_lex"] is not None:
             axes.axhline(row["emb_geo_lex"], color=GREY, ls=":", label="Both, without LDA")
-    axes.set(xlabel="Number of discriminants", ylabel="Correlation with speech distance (r)")
+    axes.set(xlabel="Number of axes", ylabel="Correlation with speech distance (r)")
     axes.set_ylim(bottom=min(axes.get_ylim()[0], 0))
     axes.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.grid(axis="y")
@@ -255,7 +255,7 @@ def _draw_dimensions(chart: Chart, rows: list[Row]) -> None:
         sides = chart.locate(axes, [(row["n_dimensions"] + side, 0) for side in (-0.5, 0.5)])[:, 0]
         tip = lines_of(
             row,
-            "{n_dimensions} discriminants",
+            "{n_dimensions} axes",
             "together {emb_geo_lex:.2f}",
             "geography {emb_geo:.2f}",
             "lexicon {emb_lex:.2f}",
