@@ -136,9 +136,8 @@ def _correlations(study: Study) -> Iterator[str]:
 
 
 def _correlation(test: Row, subject: str, noun: str) -> str:
-    evidence = (
-        f"(Mantel {p_is(test['mantel_p'])}, {filled('r = {r:.2f}, n = {n_languages}', test)})"
-    )
+    figures = f"Mantel {p_is(test['mantel_p'])}, {filled('r = {r:.2f}', test)}"
+    evidence = f"({figures}), over {test['n_languages']:,} languages"
     if test["mantel_p"] >= SIGNIFICANT:
         return f"Speech distance shows no clear link with {noun} {evidence}."
     return f"{subject} tend to sound {'more' if test['r'] > 0 else 'less'} alike {evidence}."

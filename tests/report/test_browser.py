@@ -1,6 +1,7 @@
 """The page in headless Chromium, opened from a file."""
 
 import pytest
+from queries import value
 from report_examples import AWKWARD
 
 from isophone.ingest.store.connection import reading
@@ -100,10 +101,11 @@ def test_hovering_a_cell_gives_the_pair_and_its_distance(tab, real_db):
     assert f"{km:,.0f} km" in tip
 
 
-def test_a_placed_set_can_be_chosen(tab):
+def test_a_placed_set_can_be_chosen(tab, real_db):
     tab.select_option("#language", label="Scottish Gaelic (placed)")
     assert tab.locator("#neighbors tbody tr").count() == 10
-    assert tab.locator("#placed-gla-tsne .selected circle").count() == 45
+    own = value(real_db, "select count(*) from placement_maps where neighbor is null")
+    assert tab.locator("#placed-gla-tsne .selected circle").count() == own > 40
     assert "from placements" in tab.text_content("#ranking code")
 
 

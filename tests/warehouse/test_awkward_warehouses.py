@@ -33,8 +33,8 @@ SMALL = {
 
 
 def flawed_clips():
-    """Twelve speakers a language, with one flaw each in four of the languages."""
-    clips = vector_table(LANGUAGES, clips=60, speakers=12).to_pylist()
+    """Two dozen speakers a language, with one flaw each in four of the languages."""
+    clips = vector_table(LANGUAGES, clips=120, speakers=24).to_pylist()
     middle = np.mean([clip["embedding"] for clip in clips], axis=0)
     rng = np.random.default_rng(0)
     for row, clip in enumerate(clips):
@@ -137,7 +137,6 @@ def test_each_planted_flaw_is_found_and_no_other(built):
         ("dan", "few speakers"),
         ("deu", "few speakers"),
         ("eng", "two clusters"),
-        ("fry", "no direction"),
         ("fry", "unstable position"),
         ("tur", "different corpus"),
     ]
