@@ -1,6 +1,8 @@
 models:
   - name: language_distances
-    description: One row per encoder and ordered pair of different languages, in both directions.
+    description: >
+      The distances between languages in speech, geography and vocabulary. There is one row for each
+      encoder and pair of different languages, and each pair appears in both orders.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language_a, language_b]}}
       - isophone.in_ranges:
@@ -16,49 +18,110 @@ models:
     columns:
       - name: lda_cosine
         description: >
-          Cosine distance between centroids in the LDA space, 0 to 2. The default recipe takes the
-          sampling noise out of it.
-      - {name: lda_cosine_low, description: Lower end of a 90% interval over speakers.}
-      - {name: lda_cosine_high, description: Its upper end.}
-      - {name: raw_cosine, description: "Cosine distance between the plain mean vectors: 1 - similarity."}
-      - {name: fid, description: Fréchet distance between samples of `fid_sample_size` raw vectors.}
-      - {name: fid_floor, description: "Median FID of a language against itself, with other speakers."}
-      - {name: geographic_km, description: Great-circle distance between the two points.}
-      - {name: lexical_ldnd, description: "ASJP's LDND: near 1 for unrelated vocabulary."}
-      - {name: n_shared_concepts, description: The concepts that both word lists have.}
-      - {name: same_family, description: "False for two isolates; NULL if unknown or not genealogical."}
-      - {name: space_size, description: The number of languages that `lda_cosine` is relative to.}
-      - {name: note, description: "Why a distance or an interval is NULL, or says little."}
+          How different the two languages sound, from 0 (alike) to 2. It is the cosine distance
+          between their centroids (average vectors) in the space fitted by linear discriminant
+          analysis (LDA), so it is relative to the languages fitted. The default recipe corrects it
+          for sampling noise. NULL if the space has only one axis, as when it is fitted on two
+          languages.
+      - name: lda_cosine_low
+        description: >
+          The lower end of a 90% interval for `lda_cosine`, which allows for other speakers having
+          been recorded. NULL if there is no interval, and `note` then says why.
+      - name: lda_cosine_high
+        description: >
+          The upper end of the 90% interval for `lda_cosine`. NULL if there is no interval.
+      - name: raw_cosine
+        description: >
+          The cosine distance (1 minus the cosine similarity) between the two languages' mean
+          vectors as the encoder gives them, from 0 to 2. It is not corrected for sampling noise.
+      - name: fid
+        description: >
+          The Fréchet distance (FID) between samples of `fid_sample_size` clips from each language,
+          which compares both the mean and the spread of their vectors. It falls as samples grow, so
+          read it against `fid_floor`. NULL if a language has fewer than 10 clips.
+      - name: fid_floor
+        description: >
+          The `fid` to expect where there is no difference of language. It is the median, over the
+          languages, of the FID between two samples of one language that share no speaker. NULL if
+          no language has enough clips with known speakers for two such samples.
+      - name: geographic_km
+        description: >
+          The great-circle distance between the two languages' coordinates, in kilometres. NULL if
+          either has no coordinates.
+      - name: lexical_ldnd
+        description: >
+          How different the two languages' ASJP word lists are, as a normalised edit distance
+          (LDND). It is 0 for identical words and near 1 for unrelated vocabulary. NULL if a word
+          list is missing, or if both languages have the same one.
+      - name: n_shared_concepts
+        description: >
+          The number of concepts that both word lists have a word for, on which `lexical_ldnd`
+          rests.
+      - name: same_family
+        description: >
+          Whether Glottolog puts both languages in one top-level family. It is false for two
+          different isolates. NULL if a family is unknown or is not a group by descent, as with
+          pidgins and artificial languages.
+      - name: space_size
+        description: >
+          The number of languages that the space was fitted on, including any from the atlas.
+          `lda_cosine` is relative to those languages.
+      - name: note
+        description: >
+          Why a distance or interval in this row is NULL, or why `lda_cosine` says little. NULL if
+          there is nothing to note.
 
   - name: nearest_languages
     description: >
-      Table macro: `nearest_languages('fin', k := 5, encoder := 'whisper-base')` ranks a language's
-      neighbours by `lda_cosine`. It takes a key or a name from `languages`.
+      A table macro that lists the `k` languages that sound most like a given one, nearest first by
+      `lda_cosine`. Call it as `nearest_languages('fin', k := 5, encoder := 'whisper-base')`, with a
+      key or a name from `languages`. `k` and `encoder` are optional.
 
   - name: neighbor_profiles
-    description: One row per encoder, language and number of nearest neighbours, from 1 to all.
+    description: >
+      How far each language is from its nearest neighbours, which shows whether it is isolated or
+      one of a tight group. There is one row for each encoder, language and number of neighbours,
+      from one to all the other languages.
     data_tests:
       - isophone.in_ranges: {arguments: {ranges: {mean_distance: [0, lda_cosine + 1e-9]}}}
     columns:
-      - {name: mean_distance, description: Mean `lda_cosine` to the `n_neighbors` nearest languages.}
-      - {name: neighbor, description: The furthest of them.}
-      - {name: lda_cosine, description: The distance to `neighbor`.}
+      - name: mean_distance
+        description: The mean `lda_cosine` from the language to its `n_neighbors` nearest languages.
+      - name: neighbor
+        description: >
+          The language at rank `n_neighbors`, which is the furthest one counted in `mean_distance`.
+      - name: lda_cosine
+        description: >
+          The speech distance from the language to `neighbor`, as in `language_distances`.
 
   - name: closest_pairs
-    description: One row per encoder and unordered pair at or below the 5th percentile of `lda_cosine`.
+    description: >
+      The pairs of languages that sound most alike, which are those at or below the 5th percentile
+      of `lda_cosine`. There is one row for each encoder and pair, and each pair appears once.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language_a, language_b]}}
     columns:
-      - {name: rank, description: 1 for the closest pair.}
-      - {name: same_subfamily, description: "Like `same_family`, with Indo-European split into its branches."}
+      - name: rank
+        description: >
+          The pair's place in order of `lda_cosine`, where 1 is the encoder's closest pair.
+      - name: same_subfamily
+        description: >
+          Whether both languages are in the same branch of Indo-European or, outside it, in the same
+          family. NULL where `same_family` is NULL.
 
   - name: sample_size_stability
     description: >
-      One row per encoder, language and sample size. The clips are dealt into disjoint samples, and
-      the space is refitted on each.
+      How well the distances repeat from one sample of clips to another. The clips are dealt into
+      samples that do not overlap, and the space is fitted again on each. There is one row for each
+      encoder, language and sample size.
     data_tests:
       - isophone.in_ranges: {arguments: {ranges: {correlation: [-1, 1], n_samples: [2, 10]}}}
     columns:
-      - {name: sample_size, description: Clips of each language in a sample.}
-      - {name: correlation, description: "Mean r between two samples' distances from this language to the others."}
-      - {name: n_languages, description: The languages with enough clips to take part.}
+      - name: sample_size
+        description: The number of clips of each language in one sample.
+      - name: correlation
+        description: >
+          Pearson's r between this language's distances to the others in one sample and in another,
+          averaged over all pairs of samples. Near 1, this many clips give a stable result.
+      - name: n_languages
+        description: The number of languages that have enough clips to be in the samples.

@@ -1,25 +1,57 @@
 models:
   - name: languages
-    description: One row per reference language. What is unknown is NULL.
+    description: >
+      The reference languages of the study, one row each, with their classification, location and
+      number of clips. A fact that is unknown is NULL.
     data_tests:
       - isophone.is_key: {arguments: {columns: [language]}}
       - isophone.in_ranges:
           arguments: {ranges: {latitude: [-90, 90], longitude: [-180, 180], n_clips: [1, null]}}
     columns:
-      - {name: language, description: "ISO 639-3 code, else glottocode, else your own label."}
-      - {name: subfamily, description: "The branch of Indo-European; elsewhere the family."}
-      - {name: asjp_doculect, description: The word list behind `lexical_ldnd`.}
-      - {name: n_clips, description: "Embedded clips, with the encoder that has most."}
-      - {name: n_speakers, description: Known speakers; NULL if there are none.}
-      - {name: is_analysed, description: Whether it has enough clips for distances.}
+      - name: language
+        description: >
+          The key by which other tables refer to the language. It is the ISO 639-3 code if there is
+          one, otherwise the glottocode, and otherwise your own label. If the setting `unit` is
+          used, it is a value of that unit, such as a village.
+      - name: subfamily
+        description: >
+          For an Indo-European language, its branch, such as Germanic. For any other language, its
+          family.
+      - name: asjp_doculect
+        description: >
+          The name of the ASJP word list that the language's `lexical_ldnd` is measured on. NULL if
+          it has none, and `no_word_list_reason` then says why.
+      - name: n_clips
+        description: >
+          The number of the language's embedded clips, including outliers. With several encoders, it
+          is the largest of their counts.
+      - name: n_speakers
+        description: >
+          The number of known speakers in the language's clips. NULL if no clip has a known speaker.
+      - name: is_analysed
+        description: >
+          Whether the language has enough clips (the setting `min_clips`) to get distances with at
+          least one encoder.
 
   - name: language_samples
-    description: One row per encoder and language, with its clips and how well it is recognised.
+    description: >
+      How much speech each language has, and how often the encoder's own classifier identifies it
+      correctly. There is one row for each encoder and language.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language]}}
       - isophone.in_ranges:
           arguments: {ranges: {accuracy_before_filter: [0, 1], accuracy_after_filter: [0, 1]}}
     columns:
-      - {name: is_trained, description: Whether the encoder has a label for it. NULL for imported vectors.}
-      - {name: accuracy_before_filter, description: Share of clips recognised. NULL if it has no label.}
-      - {name: accuracy_after_filter, description: The same without the outliers.}
+      - name: is_trained
+        description: >
+          Whether the language is one that the encoder was trained to identify. NULL if there are no
+          predictions, as with imported vectors.
+      - name: accuracy_before_filter
+        description: >
+          The share of the language's clips, from 0 to 1, that the encoder identifies as that
+          language. NULL if the encoder has no label for it.
+      - name: accuracy_after_filter
+        description: >
+          The share of the language's clips that the encoder identifies correctly once outliers are
+          dropped. NULL if the encoder has no label for the language, or the language has too few
+          clips to analyse.

@@ -1,24 +1,43 @@
 models:
   - name: placed_sets
-    description: One row per encoder and set of recordings given to `isophone place`.
+    description: >
+      The overall result for each set of recordings given to `isophone place`, with one row for each
+      encoder and set. `placements` ranks the reference languages for each set.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language]}}
     columns:
-      - {name: language, description: The set's label. It never affects the result.}
+      - name: language
+        description: The label that the set was placed under. It affects no distance or verdict.
       - name: verdict
         description: >
-          `close match`, `loose match`, `nothing close`, `too little audio`, `uncalibrated` or
-          `references do not differ`.
-      - {name: summary, description: The verdict in plain words.}
-      - {name: caveats, description: What limits it.}
+          How close the nearest reference language is. It is `close match` if `percentile` is under
+          0.5, `loose match` if it is under 0.8, and otherwise `nothing close`. Where that cannot be
+          judged, it is `too little audio` (under 20 seconds), `uncalibrated` (under ten reference
+          languages) or `references do not differ`.
+      - name: summary
+        description: The verdict in a few plain sentences.
+      - name: caveats
+        description: >
+          A list of sentences on what limits the result, such as few speakers or regions that the
+          references lack.
       - name: percentile
-        description: The share of left-out references that come nearer to their nearest neighbour.
-      - {name: basis, description: "`reference audio`, `class vectors`, or NULL if nothing is ranked."}
+        description: >
+          How the set's distance to its nearest language compares with those of the references. Each
+          reference language is left out and placed with as much audio as the set, and this is the
+          share of those trials, from 0 to 1, that find a nearer neighbour. Lower means a closer
+          match. NULL if there are under ten reference languages or they do not differ.
+      - name: basis
+        description: >
+          What the set was compared with. It is `reference audio`, or `class vectors` (the encoder's
+          own stored vector for each language) if there are under three reference languages. NULL if
+          nothing could be ranked.
 
   - name: placements
     description: >
-      One row per encoder, placed set and reference language. The references are the warehouse's
-      and the atlas's, fitted by the default recipe whatever the build's settings.
+      The reference languages, ranked by how much each placed set sounds like them. There is one row
+      for each encoder, set (`language`) and reference language (`neighbor`). The references are the
+      warehouse's and the atlas's, and are fitted by the default recipe whatever the build's
+      settings.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language, neighbor]}}
       - isophone.in_ranges:
@@ -28,35 +47,81 @@ models:
               p_nearest: [0, 1]
               fid: [0, null]
     columns:
-      - {name: distance, description: "Cosine distance in the whole whitened space, on the scale of `lda_cosine`."}
-      - {name: distance_low, description: "With `distance_high`, a 90% interval for other speakers of the language."}
-      - {name: p_nearest, description: The probability that this reference is the nearest.}
-      - {name: cosine_similarity, description: "Between the plain mean vectors, as in Dang et al."}
-      - {name: fid, description: Between samples of `fid_sample_size` clips. NULL under 10 clips.}
-      - {name: fid_floor, description: "The neighbour's FID against itself, with other speakers."}
-      - {name: is_trained, description: Whether the encoder has a label for the neighbour.}
-      - {name: same_family, description: "NULL, like the next two, unless the set's label is a known language."}
-      - {name: space_size, description: The number of languages ranked.}
+      - name: distance
+        description: >
+          How different the set sounds from the reference language, from 0 (alike) to 2. Like the
+          default `lda_cosine`, it is a cosine distance corrected for sampling noise. Where
+          `placed_sets.basis` is `class vectors`, it is 1 minus `cosine_similarity` instead.
+      - name: distance_low
+        description: >
+          The lower end of a 90% interval for `distance`, which allows for other speakers having
+          been recorded. `distance_high` is the upper end. Both are NULL for a ranking of class
+          vectors.
+      - name: p_nearest
+        description: >
+          The probability that this reference language is the nearest one, as the share of 500 draws
+          of the sampling error in which it comes first. NULL for a ranking of class vectors.
+      - name: cosine_similarity
+        description: >
+          The cosine between the set's mean vector and the reference language's mean or class
+          vector, as in Dang et al. It runs from -1 to 1, higher means more alike, and it is not
+          corrected for noise.
+      - name: fid
+        description: >
+          The Fréchet distance (FID) between samples of `fid_sample_size` clips from the set and
+          from the reference language. Lower means more alike. NULL if the set has fewer than 10
+          clips, or for a ranking of class vectors.
+      - name: fid_floor
+        description: >
+          The FID between two samples of the reference language that share no speaker, which shows
+          how large `fid` is even within one language. NULL if `fid` is NULL, or if too few of the
+          language's clips have known speakers.
+      - name: is_trained
+        description: Whether the reference language is one that the encoder was trained to identify.
+      - name: same_family
+        description: >
+          Whether the set's language and the reference language are in one family. This column,
+          `lexical_ldnd` and `geographic_km` are NULL unless the set's label names a known language.
+      - name: space_size
+        description: The number of reference languages that were ranked for the set.
 
   - name: placement_maps
     description: >
-      One row per clip on the t-SNE map of a placed set and its ten nearest languages. Only which
-      points are next to each other means anything.
+      The points of a t-SNE map of each placed set and its ten nearest languages, with one row for
+      each clip drawn. The map shows only which clips are neighbours. Its axes and longer distances
+      have no meaning.
     columns:
-      - {name: neighbor, description: The clip's language; NULL for the placed set's own clips.}
+      - name: neighbor
+        description: >
+          The reference language that the clip belongs to. NULL for the placed set's own clips.
 
   - name: language_confusions
-    description: One row per encoder, language or placed set, and language that it is taken for.
+    description: >
+      Which languages the encoder's own classifier takes the clips for. There is one row for each
+      encoder, language or placed set, and `predicted_language` that was the top guess for at least
+      one of its clips.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, role, language, predicted_language]}}
       - isophone.in_ranges:
           arguments: {ranges: {rate: [0, 1], mean_probability: [0, 1], base_rate: [0, 1]}}
     columns:
-      - {name: role, description: "`reference`, or `query` for a placed set."}
-      - {name: rate, description: The share of the language's clips with this as the top label.}
-      - {name: mean_probability, description: The label's probability over all the language's clips.}
+      - name: role
+        description: >
+          `reference` for a language of the study, or `query` for a placed set.
+      - name: rate
+        description: >
+          The share of the language's clips, from 0 to 1, for which `predicted_language` is the
+          encoder's top guess.
+      - name: mean_probability
+        description: >
+          The probability that the encoder gives to `predicted_language`, averaged over all the
+          language's clips.
       - name: base_rate
         description: >
-          The label's mean rate on other reference languages, the atlas's included. A catch-all
-          label has a high one.
-      - {name: is_own_label, description: Whether this is the right answer.}
+          How often the encoder wrongly guesses `predicted_language` in general, as its mean `rate`
+          over the other reference languages, including the atlas's. A `rate` says little unless it
+          is well above this. NULL if there are no other references.
+      - name: is_own_label
+        description: >
+          Whether `predicted_language` is the language that the clips are labelled with, so that the
+          guess is correct.

@@ -1,64 +1,123 @@
 models:
   - name: spaces
-    description: One row per encoder, describing the space that its `lda_cosine` is measured in.
+    description: >
+      The space in which `lda_cosine` is measured, which is fitted by linear discriminant analysis
+      (LDA). There is one row for each encoder.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder]}}
     columns:
-      - {name: is_default, description: The encoder that macros and exports use unless told another.}
-      - {name: n_languages, description: Languages with distances.}
-      - {name: space_size, description: "Languages fitted, counting the atlas where it is used."}
-      - {name: n_discriminants, description: The real rank of the LDA.}
+      - name: is_default
+        description: >
+          Whether this is the encoder that macros, exports and the report use unless they are given
+          another.
+      - name: n_languages
+        description: The number of the study's languages that have enough clips to get distances.
+      - name: space_size
+        description: >
+          The number of languages that the space was fitted on, including the atlas's if
+          `uses_atlas` is true. NULL if no language has enough clips.
+      - name: n_discriminants
+        description: >
+          The number of axes along which the fitted languages' means differ, which is at most
+          `space_size` minus 1. `lda_cosine` needs two or more.
       - name: languages_differ
         description: >
-          False if the languages differ no more than samples of one language would. It is NULL
-          where the recipe does not correct for noise, or there is no `lda_cosine`.
+          Whether any of the languages can be told apart. If false, they differ no more than samples
+          of one language would, and their distances and trees are noise. NULL if the build does not
+          correct for noise, or there is no `lda_cosine`.
 
   - name: clip_coordinates
-    description: One row per encoder and used clip, on five principal components and five discriminants.
+    description: >
+      Coordinates for plotting the clips, on the first five principal components and the first five
+      discriminants. There is one row for each encoder and clip that is used in the analysis.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language, clip_id]}}
     columns:
-      - {name: gender, description: "`female`, `male`, or NULL for any other or none."}
-      - &pc1 {name: pc1, description: "First principal component of the used clips; `pc2` to `pc5` follow."}
-      - &ld1 {name: ld1, description: "First discriminant; `ld2` to `ld5` follow, and are NULL beyond the rank."}
+      - name: gender
+        description: >
+          The speaker's gender, `female` or `male`. NULL if it is unknown or has any other value.
+      - &pc1
+        name: pc1
+        description: >
+          The position on the first principal component, the direction in which the used clips vary
+          most. `pc2` to `pc5` are the next four components.
+      - &ld1
+        name: ld1
+        description: >
+          The position on the first discriminant, the axis that best separates the languages. `ld2`
+          to `ld5` are the next four. Those beyond `spaces.n_discriminants` are NULL.
 
   - name: language_coordinates
-    description: One row per encoder and language, with the mean of its used clips' coordinates.
+    description: >
+      Coordinates for plotting the languages, each the mean of the language's rows in
+      `clip_coordinates`. There is one row for each encoder and language.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language]}}
     columns:
       - *pc1
       - *ld1
-      - {name: discriminants, description: The centroid on every discriminant.}
+      - name: discriminants
+        description: >
+          The mean position of the language's used clips on every discriminant, as a list. These
+          positions are not corrected for noise, so their cosine distances differ from the default
+          `lda_cosine`.
 
   - name: components
     description: >
-      One row per encoder, method and component of `clip_coordinates`, with Kolmogorov-Smirnov
-      tests between female and male. The tests are NULL unless both are present.
+      How much variance each axis of `clip_coordinates` holds, and whether female and male speakers
+      differ along it, by Kolmogorov-Smirnov tests. There is one row for each encoder, method and
+      axis. The tests are NULL unless there are both female and male clips.
     data_tests:
       - isophone.in_ranges:
           arguments: {ranges: {variance_share: [0, 1.000001], speaker_p: [0, 1], ks_statistic: [0, 1]}}
     columns:
-      - {name: method, description: "`pca` or `lda`."}
-      - {name: variance_share, description: "Of all variance for `pca`; of that between languages for `lda`."}
-      - {name: speaker_p, description: "The test on speakers' means, which are independent."}
-      - {name: speaker_ks, description: Its statistic D.}
-      - {name: ks_statistic, description: "D on clips, as in Törö et al."}
-      - {name: clip_p, description: "Its p value, which is too small where a speaker has several clips."}
-      - {name: n_female, description: Clips.}
-      - {name: n_male, description: Clips.}
+      - name: method
+        description: >
+          The kind of axis: `pca` for a principal component, or `lda` for a discriminant.
+      - name: variance_share
+        description: >
+          The share of variance on this axis, from 0 to 1. For `pca` it is a share of all variance
+          among the clips, and for `lda` of the variance between languages.
+      - name: speaker_p
+        description: >
+          The p value of the test between female and male speakers, in which each speaker counts
+          once, by the mean of their clips. NULL unless both genders have known speakers.
+      - name: speaker_ks
+        description: >
+          The Kolmogorov-Smirnov statistic D between female and male speakers' means, from 0 (the
+          same distribution) to 1 (no overlap). NULL unless both genders have known speakers.
+      - name: ks_statistic
+        description: >
+          The Kolmogorov-Smirnov statistic D between female and male clips, as in Törö et al., from
+          0 (the same distribution) to 1 (no overlap).
+      - name: clip_p
+        description: >
+          The p value of `ks_statistic`. It treats clips as independent, so it tends to be too small
+          where a speaker has several. Prefer `speaker_p`.
+      - name: n_female
+        description: The number of used clips whose speaker is marked female.
+      - name: n_male
+        description: The number of used clips whose speaker is marked male.
 
   - name: quality_findings
-    description: One row per encoder, language and reason to doubt its distances.
+    description: >
+      Reasons to doubt a language's distances, with one row for each encoder, language and finding.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language, finding]}}
     columns:
       - name: finding
         description: >
-          `unknown speakers`, `few speakers`, `dominant speaker`, `different corpus`,
-          `two clusters`, `unstable position` or `no direction`.
+          The kind of problem: `unknown speakers` (for over a tenth of the used clips),
+          `few speakers` (under ten), `dominant speaker` (one made over half of the clips),
+          `different corpus` (over half are not from the corpus that most languages come from),
+          `two clusters` (the clips fall into two groups), `unstable position` (two halves of the
+          clips disagree on the distances) or `no direction` (the language cannot be told from the
+          centre of the space).
       - name: value
         description: >
-          The measure behind it: a share of the used clips, the number of speakers, the share of
-          variance between the clusters, or a correlation. It is NULL for `no direction`.
-      - {name: detail, description: The finding as a sentence. It names no speaker.}
+          The figure behind the finding. It is the number of speakers for `few speakers`, the share
+          of variance that lies between the clusters for `two clusters`, and the correlation between
+          the halves for `unstable position`. It is NULL for `no direction`, and for the other
+          findings it is the share of the used clips concerned.
+      - name: detail
+        description: The finding as a sentence. It never names a speaker.

@@ -1,6 +1,8 @@
 models:
   - name: clips
-    description: One row per embedded clip and encoder.
+    description: >
+      Every clip that has been embedded (turned into a vector), with its labels and whether the
+      analysis uses it. There is one row for each encoder, role and clip.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, role, language, clip_id]}}
       - isophone.in_ranges:
@@ -8,34 +10,78 @@ models:
             ranges: {duration_s: [0, 30.01], silhouette: [-1.0001, 1.0001], predicted_probability: [0, 1.001]}
       - isophone.holds: {arguments: {condition: "role = 'reference' or not is_used"}}
     columns:
-      - {name: role, description: "`reference`, or `query` for a clip of a placed set."}
-      - {name: clip_id, description: A hash of the clip's audio. It is the same in any warehouse.}
-      - {name: language, description: "The unit of analysis: the language, unless `unit` is set."}
-      - {name: spoken_language, description: The language that the clip is labelled with.}
-      - {name: speaker, description: NULL where it is unknown.}
-      - {name: preparation, description: "`whole`, `cut` from a long recording, or `joined` from words."}
-      - {name: n_recordings, description: The input rows that the clip is made of.}
-      - {name: predicted_language, description: The encoder's guess. It never changes a label.}
-      - {name: predicted_label, description: That guess in the encoder's own spelling.}
-      - {name: silhouette, description: "From -1 to 1; low where the clip sounds like another language."}
+      - name: role
+        description: >
+          `reference` for a clip of a reference language, or `query` for a clip of a placed set.
+      - name: clip_id
+        description: >
+          The clip's identifier, a hash of its audio files' contents and the stretches taken from
+          them. The same clip has the same identifier in any warehouse.
+      - name: language
+        description: >
+          The group that the clip is analysed in. It is the clip's language or placed set or, if the
+          setting `unit` is used, a reference clip's value of that unit, such as its village.
+      - name: spoken_language
+        description: The language that the clip is labelled with, whatever the setting `unit` is.
+      - name: speaker
+        description: The speaker's id, as the corpus gives it. NULL if the speaker is unknown.
+      - name: preparation
+        description: >
+          How the clip was made: `whole` if it is a recording as given, `cut` if it was cut from a
+          long recording, or `joined` if single words were joined to make it.
+      - name: n_recordings
+        description: >
+          The number of input recordings (files or annotated segments) that the clip is made from.
+      - name: predicted_language
+        description: >
+          The key of the language that the encoder finds most likely for the clip. This guess never
+          changes the clip's label. NULL if there is no prediction, as with imported vectors.
+      - name: predicted_label
+        description: The encoder's own code for `predicted_language`, such as `fi` for `fin`.
+      - name: silhouette
+        description: >
+          How much nearer the clip is to its own language's clips than to those of the nearest other
+          language, from -1 to 1. It is negative if the other language is nearer. NULL if the clip
+          is placed or not in the study, or its language has too few clips.
       - name: status
-        description: "`used`, `outlier`, `over the cap`, `too few clips`, `not in the study` or `placed`."
-      - {name: is_used, description: Whether the clip enters the space and its language's centroid.}
-      - {name: attributes, description: "Every manifest column, as text."}
+        description: >
+          Whether the clip is `used`, or why not. It may be an `outlier`, `over the cap` of
+          `max_clips`, of a language with `too few clips`, `not in the study` because of the
+          settings `languages` or `unit`, or part of a `placed` set.
+      - name: is_used
+        description: >
+          Whether the clip counts in fitting the space and in its language's centroid, which is so
+          when `status` is `used`.
+      - name: attributes
+        description: >
+          The columns that the manifest or corpus gives for the clip, as a map from each column's
+          name to its text. A joined clip keeps only the values that all its words share.
 
   - name: rejected_clips
-    description: One row per input row that was not embedded, or that has two languages.
+    description: >
+      The input that could not be used, with the reason. There is one row for each input row that
+      was not embedded, or whose audio is listed under two languages.
     data_tests:
       - isophone.holds: {arguments: {condition: path is not null and reason is not null}}
     columns:
-      - {name: encoder, description: NULL where the fault is in the input itself.}
+      - name: encoder
+        description: >
+          The encoder that failed on the clip. NULL if the fault is in the input itself, whatever
+          the encoder.
 
   - name: sources
-    description: One row per corpus, encoder, atlas, reference release and build setting.
+    description: >
+      What the results were made from, with licences and citations. There is one row for each
+      corpus, encoder, atlas, release of reference data and build setting.
     data_tests:
       - isophone.holds: {arguments: {condition: name is not null}}
     columns:
-      - {name: version, description: "A release, a fingerprint, a corpus's layout or a setting's value."}
+      - name: version
+        description: >
+          What this holds depends on `kind`: a corpus's layout, an encoder's checkpoint and
+          fingerprint, `built in` for an atlas, the release of reference data, or a setting's value.
 
   - name: build_notes
-    description: One row per thing that this build left out or left empty, with the reason.
+    description: >
+      Notes on the last build, one row each. They say what was left out, why a table is empty, and
+      what limits the results. `relation` names the table that a note is about.
