@@ -63,6 +63,8 @@ class Sample:
             _centroid(voices_of(vectors - centre, speakers, axes), self.variation)[0]
             for vectors, speakers in groups
         ]
+        if self.variation.of_speakers is None:
+            added = list(map(_with_unmeasured_voice, added))
         shared_noise = np.pad(self.shared_noise, (0, len(added)))
         return replace(self, centroids=self.centroids + added, shared_noise=shared_noise)
 
@@ -139,6 +141,12 @@ def _centroid(voices: Voices, variation: Variation) -> tuple[Centroid, Floats]:
         needs_variation=voices.is_one_speaker or unknown.sum() > 0.1,
     )
     return centroid, parts
+
+
+def _with_unmeasured_voice(centroid: Centroid) -> Centroid:
+    """Where nothing shows how speakers differ, up to half of a lone voice's length may be voice."""
+    length = max(float(centroid.mean @ centroid.mean) - centroid.noise, 0)
+    return replace(centroid, unknown_voices=length / 2 * centroid.needs_variation)
 
 
 def _share_not_whitened(variances: Floats, weights: Floats, voices: Voices) -> float:

@@ -44,9 +44,12 @@ TO_REMOVE = """
 # With `--unit speaker`, the overrides may say where a speaker lives.
 SPEAKERS_OWN_FACTS = """
     delete from raw.language_overrides
-    where (coalesce(label, language) = $speaker or starts_with(label, $speaker || ' ('))
-        and coalesce(label, language) not in (select person from raw.speakers)
-        and language not in (select language from raw.recordings where language is not null)
+    where coalesce(label, language) in (
+        select person from persons_before anti join (
+            select person from persons_before semi join raw.speakers using (corpus, speaker)
+        ) using (person)
+    )
+    and language not in (select language from raw.recordings where language is not null)
 """
 # This takes unlabelled leftovers too, such as the old clip of a changed file: nothing says whose
 # they were.
@@ -159,10 +162,10 @@ def remove(db: Path, removal: Removal, empty_marts: Callable[[Connection], None]
 
 def _delete(con: Connection, removal: Removal) -> None:
     parameters = removal.parameters(con)
+    con.execute("create temp table persons_before as from raw.speakers")
     con.execute(f"delete from raw.recordings where rowid in ({TO_REMOVE})", parameters)
-    if removal.speaker:
-        con.execute(SPEAKERS_OWN_FACTS, {"speaker": parameters["speaker"]})
-    elif not removal.corpus:
+    con.execute(SPEAKERS_OWN_FACTS)
+    if not (removal.corpus or removal.speaker):
         con.execute(
             "delete from raw.language_overrides where language = ?", [parameters["language"]]
         )

@@ -35,6 +35,7 @@ STORED_AND_NEW = [
         recordings.rowid as id, corpus, origin, path, container, start_s, end_s, channel, label,
         speaker, source_id, recording_id, duration_s,
         attributes is null as is_plain_file,
+        coalesce(start_s, end_s, channel) is not null as is_segment,
         hash(speaker, gender, attributes) as labels,
         coalesce(recordings.problem, measurements.problem) is not null as is_faulty
     from raw.recordings
@@ -78,6 +79,20 @@ MATCHES = """
             and old.start_s is not distinct from new.start_s
             and old.end_s is not distinct from new.end_s
             and old.channel is not distinct from new.channel
+        union all
+        -- An utterance that the same list has retimed: the two share over half of the shorter one.
+        select id, row, 4, false
+        from (from unlisted where origin = $origin and duration_s is not null) as old
+        inner join (
+            from new anti join stored using (path, recording_id)
+            where not is_plain_file and duration_s is not null
+        ) as new
+            on old.path = new.path
+            and coalesce(old.speaker = new.speaker, true)
+            and coalesce(old.channel = new.channel, true)
+            and least(old.duration_s, new.duration_s) / 2 < least(
+                coalesce(old.start_s, 0) + old.duration_s, coalesce(new.start_s, 0) + new.duration_s
+            ) - greatest(coalesce(old.start_s, 0), coalesce(new.start_s, 0))
     )
     where $role = 'reference'
 """
@@ -93,19 +108,11 @@ IS_OWN = (
 )
 REPLACED_REFERENCES = f"""
     select id from matches
-    -- The file has been edited or repaired, so its old stretches are of other audio.
+    -- The file has been edited or repaired, so its old stretches are of other audio. Marked
+    -- segments wait for their own list, since a folder would put the whole file in their place.
     union select id from unlisted semi join new
         on unlisted.path = new.path and unlisted.source_id is distinct from new.source_id
-    -- The same list has retimed an utterance: the two share over half of the shorter one.
-    union select id from unlisted as old semi join (from new where not is_plain_file) as new
-        on old.path = new.path
-        and coalesce(old.speaker = new.speaker, true)
-        and coalesce(old.channel = new.channel, true)
-        and least(old.duration_s, new.duration_s) / 2 < least(
-            coalesce(old.start_s, 0) + old.duration_s, coalesce(new.start_s, 0) + new.duration_s
-        ) - greatest(coalesce(old.start_s, 0), coalesce(new.start_s, 0))
-        and new.duration_s is not null
-        where origin = $origin and duration_s is not null
+        and not (new.is_plain_file and unlisted.is_segment)
     -- A rejected row has no clip to lose, so it goes whenever its list is read again.
     union select id from stored
         where is_faulty and (origin = $origin or (corpus = $corpus and origin in (from vanished)))
@@ -177,7 +184,7 @@ class Merged:
 def merge(con: Connection, source: Source, languages: Iterable[Language]) -> Merged:
     """Store the table `incoming` and plan the clips. If nothing changes, the marts stay fresh."""
     _match(con, source)
-    source = replace(source, corpus=corpus_to_join(source, _matched_corpora(con, source)))
+    source = replace(source, corpus=corpus_to_join(con, source, _matched_corpora(con, source)))
     rule = REPLACED_SETS if source.role == "query" else REPLACED_REFERENCES
     _run(con, f"create temp table replaced as {rule}", source)
     _run(con, INHERITANCE, source)

@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
@@ -62,20 +62,48 @@ def name_apart_from_atlas(name: str) -> str:
     return f"{name} (own)" if name == atlas.CORPUS else name
 
 
-def corpus_to_join(source: Source, met: Iterable[tuple[str, str, bool]]) -> str:
-    """The stored corpus that an unnamed source repeats, is part of, or was moved from."""
+def corpus_to_join(con: Connection, source: Source, met: Sequence[tuple[str, str, bool]]) -> str:
+    """The stored corpus that an unnamed source repeats, is part of, or was moved from.
+
+    `met` has the (corpus, origin, has_moved) of the stored rows that the source speaks of.
+    """
 
     def continues(corpus: str, origin: str, has_moved: bool) -> bool:
         if origin == source.origin:
             return True
         if has_moved:
             # A name that came from the old place follows the move, and a chosen one stays.
-            return corpus.removesuffix(" (own)") not in origin
+            return _namesake(origin, corpus) is None
         folder = Path(origin) if Path(origin).is_dir() else Path(origin).parent
         return Path(source.origin).is_relative_to(folder)
 
+    if source.is_named:
+        return source.corpus
     names = {row[0] for row in met if continues(*row)}
-    return names.pop() if len(names) == 1 and not source.is_named else source.corpus
+    moved = {origin for _, origin, has_moved in met if has_moved and not Path(origin).exists()}
+    return names.pop() if len(names) == 1 else _free_name(con, source, moved)
+
+
+def _free_name(con: Connection, source: Source, moved: set[str]) -> str:
+    """Two projects may each have a folder `recordings`, and a speaker `1` in it."""
+    own = _namesake(source.origin, source.corpus)
+    query = "select distinct corpus, origin from raw.recordings where role = 'reference'"
+    stored = [row for row in con.execute(query).fetchall() if row[1] not in moved]
+    if own is None:
+        return source.corpus
+
+    def is_free(name: str) -> bool:
+        places = {_namesake(origin, source.corpus) for corpus, origin in stored if corpus == name}
+        return not places or own in places
+
+    numbered = (f"{source.corpus} ({number})" for number in count(2))
+    return next(filter(is_free, chain([source.corpus], numbered)))
+
+
+def _namesake(origin: str, corpus: str) -> Path | None:
+    """The file or folder on the way to `origin` that gave a corpus its name, if one did."""
+    name, path = corpus.removesuffix(" (own)"), Path(composed(origin))
+    return next((part for part in (path, *path.parents) if name in (part.name, part.stem)), None)
 
 
 def store_corpus(con: Connection, source: Source) -> bool:

@@ -113,6 +113,19 @@ def test_one_speaker_is_corrected_by_how_much_other_speakers_differ(rng):
     assert (unknown.distances - low)[first, first + 1].mean() > 0.15
 
 
+def test_a_lone_voice_among_unknown_speakers_gets_a_wider_interval(rng):
+    centres = 2 * sister_centres(8, rng, 128)
+    clips = made_up(centres, [[1] * 30] * 8, rng)
+    sample = sample_of(clips.vectors, clips.codes, np.full(len(clips), UNKNOWN))
+    vectors, widths = made_up(centres[:1], [[1] * 30], rng).vectors, []
+    for speakers in (np.arange(30), np.zeros(30, int)):
+        weights = np.append(np.full(8, 1 / 8), 0)
+        estimate = CorrectedDistances(sample.with_unfitted([(vectors, speakers)]), weights)
+        low, high = estimate.intervals(estimate.replicates(200, 0))
+        widths.append((high - low)[-1, 1])
+    assert widths[1] > 1.3 * widths[0]
+
+
 def test_all_principal_axes_give_the_distances_back(rng):
     distances = true_distances(sister_centres(6, rng, 10))
     steps = list(on_principal_axes(distances))

@@ -27,7 +27,7 @@ conflicts as (
 ),
 
 marked as (
-    select source_id from usable
+    select source_id, path from usable
     where role = 'reference' and problem is null and coalesce(start_s, end_s, channel) is not null
 ),
 
@@ -45,7 +45,7 @@ select
         -- A file that was only found in a folder yields to the stretches that someone marked in it.
         when role = 'reference' and layout != 'atlas' and attributes is null
             and coalesce(start_s, end_s, channel) is null
-            and source_id in (from marked)
+            and (source_id in (select source_id from marked) or path in (select path from marked))
             then 'duplicate'
         when row_number() over (
             partition by role, recording_id, case when role = 'query' then language end

@@ -98,8 +98,8 @@ def coverage_caveat(macroareas: Sequence[str | None]) -> str | None:
 
 def sample_caveats(n_clips: int, n_speakers: int, n_shared: int) -> list[str]:
     caveats = {
-        "With fewer than three known speakers, the intervals rest mostly on how much speakers "
-        "differ in the references.": n_speakers < 3,
+        "With fewer than three known speakers, the intervals rest mostly on how much other "
+        "speakers may differ, which the set itself cannot show.": n_speakers < 3,
         f"No FID: it takes {FEWEST_CLIPS} clips, and there are {n_clips}. "
         f"About {(FEWEST_CLIPS - n_clips) * 13} s more of speech would do.": n_clips < FEWEST_CLIPS,
         f"The references hold this same audio in {counted(n_shared, 'clip')}, "

@@ -101,6 +101,39 @@ def test_a_file_found_in_a_folder_is_not_counted_beside_its_segments(warehouse, 
     assert embedded(db) == before
 
 
+def test_a_row_inside_an_unchanged_one_is_kept_and_a_retimed_one_keeps_its_speaker(
+    warehouse, session, db
+):
+    lines = ["audio/long.wav,fi,ann,0,4", "audio/long.wav,fi,ann,1,2", "audio/long.wav,fi,bo,6,8"]
+    warehouse.ingest(write_manifest(session, lines, TIMED))
+    warehouse.ingest(write_manifest(session, [lines[0], "audio/long.wav,fi,,6.1,8"], TIMED))
+    stored = rows(db, "select start_s, speaker from raw.recordings order by all")
+    assert stored == [(0, "ann"), (1, "ann"), (6.1, "bo")]
+
+
+def test_an_edited_file_keeps_its_segments_until_their_list_comes(warehouse, session, db):
+    warehouse.ingest(session)
+    before = embedded(db)
+    write_wav(session.parent / "audio" / "long.wav", chord(2, seconds=12))
+    warehouse.ingest(session.parent / "audio", language="fi")
+    assert embedded(db) == before
+    assert warehouse.ingest(session).n_new_clips == 6
+    assert len(embedded(db)) == 6
+
+
+def test_two_folders_of_one_name_are_two_corpora(warehouse, tmp_path, db):
+    for seed, year in enumerate(["2019", "2023"]):
+        folder = write_corpus(tmp_path / year / "tapes", {"fi": 2}, 10 * seed)
+        for number, name in enumerate(["manifest.csv", "metadata.csv"]):
+            warehouse.ingest(write_manifest(folder / name, [f"fi/{number}.wav,fi,1"]))
+    persons = ["1 (tapes (2))", "1 (tapes)"]
+    assert column(db, "select person from raw.speakers order by all") == persons
+    homes = [f"{person},61,25" for person in persons]
+    warehouse.ingest_overrides(write_manifest(tmp_path / "homes.csv", homes, "language,lat,lon"))
+    warehouse.remove(speaker="1", corpus="tapes")
+    assert column(db, "select label from raw.language_overrides") == persons[:1]
+
+
 def test_a_row_that_turns_faulty_keeps_its_clip(warehouse, manifest, db):
     warehouse.ingest(manifest)
     write_manifest(manifest, ["fi/0.wav,,ann", "fi/1.wav,fi,bo"])
