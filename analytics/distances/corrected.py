@@ -38,6 +38,9 @@ class CorrectedDistances:
         self._left_in = np.clip(shortfall / (DISTINCT_FROM - CORRECTED_FROM), 0, 1)
         if not self.differ(np.flatnonzero(centre_weights)):
             self._left_in[:] = 1
+        # Dividing by an unsure length overshoots on average, so the squares are raised to suit.
+        squares = np.maximum(np.diag(self._products) + self._left_in * self._noise, 1e-12)
+        self._raised = 1 + 3 / 4 * np.minimum(errors.square_variances / squares**2, 1 / 4)
         self.is_distinct: Mask = self._left_in == 0
         self.distances: Floats = self._cosine_distances(self._products, self._left_in)
 
@@ -95,7 +98,8 @@ class CorrectedDistances:
 
     def _cosines(self, products: Floats, left_in: Floats) -> Floats:
         standard_errors = self._noise * np.sqrt(2 * self._sample.overlap)
-        lengths = np.sqrt(np.maximum(np.diag(products) + left_in * self._noise, standard_errors))
+        squares = np.maximum(np.diag(products) + left_in * self._noise, standard_errors)
+        lengths = np.sqrt(squares * self._raised)
         cosines = products / lengths / lengths[:, None]
         np.fill_diagonal(cosines, 1)
         return cosines

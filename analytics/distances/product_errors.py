@@ -31,6 +31,8 @@ class ProductErrors:
         self._seen_variances = 2 * self._seen**2 * self.overlaps / np.maximum(freedom, 1)
         voices = (sample.variation.voice_spread * self._lone) ** 2
         self.noise_variances: Floats = self._seen_variances + voices
+        # Of a corrected square, apart from the error along the centroid, which moves no cosine.
+        self.square_variances: Floats = self._seen_variances + 2 * self._seen**2 * self.overlaps
 
     def draws(self, n_draws: int, seed: int) -> Iterator[Floats]:
         """Symmetric matrices, each one way in which the corrected products could be wrong."""
@@ -43,7 +45,7 @@ class ProductErrors:
         ]
         pooled = _root(signal @ sample.error_shape @ signal.T)
         axes = _root(signal @ sample.axes_error @ signal.T / np.sqrt(2))
-        of_squares = self._seen_variances + 2 * self._seen**2 * (self.overlaps - sample.overlap)
+        of_squares = self.square_variances - 2 * self._seen**2 * sample.overlap
         for _ in range(n_draws):
             voices = self._unseen_voices(rng)
             for_pooled, for_pairs, for_axes = rng.standard_normal((3, n, n))
