@@ -99,7 +99,10 @@ def measure_sample(
 
 def _pooled_variation(languages: Sequence[Voices]) -> Variation:
     """Only a speaker with several clips shows which part is the speaker's and which the clip's."""
-    within, overall, offsets = [], [], []
+    # Variances of clips with their degrees of freedom: about a speaker, and about a language.
+    within: list[tuple[float, int]] = []
+    overall: list[tuple[float, int]] = []
+    offsets: list[float] = []
     for voices in (voices for voices in languages if len(voices.means) > 1):
         k, repeated = len(voices.means), voices.n_clips > 1
         squares = ((voices.for_squares - voices.for_squares.mean(axis=0)) ** 2).sum(axis=1)
