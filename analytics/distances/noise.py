@@ -110,7 +110,7 @@ def _pooled_variation(languages: Sequence[Voices]) -> Variation:
             (within if voices.is_one_speaker else overall).append((squares.sum() / (k - 1), k - 1))
             continue
         own = np.average(voices.clip_variances[repeated], weights=voices.n_clips[repeated] - 1)
-        within.append((own, voices.n_clips.sum() - k))
+        within.append((float(own), int(voices.n_clips.sum()) - k))
         from_clips = np.where(repeated, voices.clip_variances, own) / voices.n_clips
         excess = squares - from_clips * (1 - 2 / k) - from_clips.mean() / k
         offsets.extend(excess[repeated] / (1 - 1 / k))
