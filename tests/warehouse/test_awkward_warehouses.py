@@ -34,7 +34,8 @@ SMALL = {
 
 def flawed_clips():
     """Two dozen speakers a language, with one flaw each in four of the languages."""
-    clips = vector_table(LANGUAGES, clips=120, speakers=24).to_pylist()
+    # With this seed, no language is by chance about equally far from all the others.
+    clips = vector_table(LANGUAGES, clips=120, speakers=24, seed=34).to_pylist()
     middle = np.mean([clip["embedding"] for clip in clips], axis=0)
     rng = np.random.default_rng(0)
     for row, clip in enumerate(clips):

@@ -64,7 +64,8 @@ def test_correlations_by_dimension_end_at_the_overall_ones(atlas_db, measures):
     baseline, two, *_, whole = rows(
         atlas_db, f"{select} dimension_correlations order by n_dimensions nulls first"
     )
-    assert whole == pytest.approx(overall)
+    # The corrected matrix has one more axis than the space, of almost no length.
+    assert whole == pytest.approx(overall, abs=1e-4)
     axes, variances, _ = np.linalg.svd(1 - squareform(measures[0]))
     plane = axes[:, :2] * np.sqrt(variances[:2])
     raw = column(atlas_db, f"select raw_cosine {PAIRS}")

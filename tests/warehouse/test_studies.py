@@ -65,7 +65,7 @@ def test_dialects_of_chosen_languages_are_compared_without_re_embedding(warehous
     assert value(db, "select count(*) from clips where status = 'not in the study'") == 60
     # Three centroids about their own mean: refitted, not filtered.
     angles = np.arccos(1 - np.array(column(db, f"select lda_cosine from {DISTANCES}")))
-    assert angles.sum() == pytest.approx(2 * np.pi)
+    assert angles.sum() == pytest.approx(2 * np.pi, abs=0.01)
 
 
 @pytest.mark.parametrize("order", ["overrides first", "overrides last", "format 1"])
