@@ -48,10 +48,10 @@ class DisjointSamples:
 
 
 def refitted_distances(study: Study) -> Floats:
-    space, centroids = study.fit(study.clips), study.clips.centroids
+    space = study.fit(study.clips)
     if study.is_corrected:
         return CorrectedStudy(study, space).distances
-    return space.distances(centroids, centroids)
+    return space.distances(study.clips.centroids, study.clips.centroids)
 
 
 def _with_matrices(distances: Relation, *study_inputs: Relation) -> Iterator[tuple[Study, Matrix]]:

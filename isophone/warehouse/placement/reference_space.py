@@ -9,7 +9,7 @@ from isophone.analytics.distances.corrected import CorrectedDistances
 from isophone.analytics.distances.noise import Sample
 from isophone.analytics.spaces.lda import Space
 from isophone.warehouse.settings import Settings
-from isophone.warehouse.spaces.fitting import fit, measure, used_clips
+from isophone.warehouse.spaces.fitting import centre_weights, fit, measure, used_clips
 from isophone.warehouse.study.clips import Clips
 
 # Placements always follow the default recipe, so a build's settings never change them.
@@ -37,16 +37,16 @@ class ReferenceSpace:
 
     @cached_property
     def languages_differ(self) -> bool:
-        n = len(self.names)
-        return CorrectedDistances(self._sample, np.full(n, 1 / n)).differ(np.arange(n))
+        estimate = CorrectedDistances(self._sample, centre_weights(self.used, SETTINGS))
+        return estimate.differ(np.arange(len(self.names)))
 
     def estimate(self, clips: Clips, centroids: Floats | None = None) -> CorrectedDistances:
         """With these clips as the last language. `centroids` moves the references' own."""
         sample = self._sample
         if centroids is not None:
             sample = sample.moved(centroids - self.used.centroids)
-        n = len(self.names)
-        return CorrectedDistances(_with(sample, [clips]), np.append(np.full(n, 1 / n), 0))
+        weights = np.append(centre_weights(self.used, SETTINGS), 0)
+        return CorrectedDistances(_with(sample, [clips]), weights)
 
     @cached_property
     def _folds(self) -> list[tuple[Sample, list[str]]]:
