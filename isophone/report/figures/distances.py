@@ -61,8 +61,7 @@ def closest(study: Study) -> View:
     topic = Topic(
         "closest-pairs",
         "The closest pairs",
-        "The interval says where the distance would lie with other speakers; a small sample "
-        "overstates a small distance, so it lies mostly below. Raw cosine and FID "
+        "The interval says where the distance would lie with other speakers. Raw cosine and FID "
         "are measured on the encoder's own vectors; two samples of one language score about the "
         "FID floor. LDND is lexical distance, near 1 for unrelated vocabulary.",
     )
