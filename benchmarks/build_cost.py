@@ -20,6 +20,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from common_voice_atlas import ingest_common_voice
+
+from isophone import Warehouse
 
 DIMENSIONS = 512
 CLIPS_OF_SPEAKER = 3
@@ -68,7 +71,7 @@ def isophone(db: Path, *arguments: str) -> tuple[float, float, float]:
 
 def ingest(db: Path, size: str, data: Path) -> None:
     if size == "atlas":
-        isophone(db, "ingest", "atlas")
+        ingest_common_voice(Warehouse(db))
         return
     with (data / "paper" / "languages.csv").open(encoding="utf-8") as table:
         families = {row["iso"]: row["family"] for row in csv.DictReader(table)}

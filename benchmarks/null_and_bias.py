@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
+from common_voice_atlas import real_clips
 from numpy.random import Generator
 from simulated_studies import (
     DIMENSIONS,
@@ -19,7 +20,6 @@ from simulated_studies import (
     Speakers,
     as_clips,
     made_up,
-    real_clips,
     shuffled_speakers,
     sister_centres,
     true_distances,
@@ -29,9 +29,9 @@ from isophone.analytics.arrays import Floats
 from isophone.analytics.spaces.selection import ranks_within
 from isophone.warehouse.distances.estimates import estimate_of
 from isophone.warehouse.distances.stability import refitted_distances
-from isophone.warehouse.placement.placing import judge
 from isophone.warehouse.placement.ranking import rank_references
 from isophone.warehouse.placement.reference_space import ReferenceSpace
+from isophone.warehouse.placement.verdict import Evidence, judge
 from isophone.warehouse.settings import Settings
 from isophone.warehouse.spaces.fitting import fit, used_clips
 from isophone.warehouse.spaces.studies import Study
@@ -105,10 +105,15 @@ def population_truth(population: Population, clips_each: int, rng: Generator) ->
 def verdicts_among_noise(real: Clips, rng: Generator) -> list[str]:
     """Real speakers are dealt into 20 references and 8 sets."""
     dealt = shuffled_speakers(real, 28, rng)
-    references = ReferenceSpace(dealt[dealt.codes < 20], dict.fromkeys(dealt.ids, 5.0))
+    references = ReferenceSpace(dealt[dealt.codes < 20])
     sets = (dealt.of(name) for name in dealt.names[20:])
     return [
-        judge(references, rank_references(own, references)[0]["distance"], 5.0 * len(own))[0]
+        judge(
+            [row | {"subfamily": None} for row in rank_references(own, references)],
+            references,
+            limits=None,
+            evidence=Evidence(len(own), 5.0 * len(own), is_unusual=False),
+        )[0]
         for own in sets
     ]
 

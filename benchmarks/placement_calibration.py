@@ -1,22 +1,21 @@
-"""Whether a placement's confidence is honest, by placing held-out speakers of the atlas.
+"""Whether a placement's confidence is honest, by placing held-out speakers of Common Voice.
 
-    python benchmarks/placement_calibration.py [ENCODER]
+    python benchmarks/placement_calibration.py
 
 A language is taken out of the references, and one or a few of its speakers are placed. The truth
 is the placement of all its other speakers.
 """
 
-import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from common_voice_atlas import ENCODER, real_clips
 
-from isophone.ingest.atlas import atlas_named
-from isophone.place import PLACE_ENCODER
 from isophone.warehouse.placement.ranking import rank_references
-from isophone.warehouse.placement.reference_space import ReferenceSpace
-from isophone.warehouse.study.atlas import atlas_clips
+from isophone.warehouse.placement.reference_space import SETTINGS, ReferenceSpace
+from isophone.warehouse.spaces.fitting import nuisance_of
+from isophone.warehouse.study.atlas import BuiltInAtlas
 from isophone.warehouse.study.clips import Clips
 
 FOLDS = 9
@@ -32,8 +31,9 @@ class Trial(NamedTuple):
 
 
 def trials(atlas: Clips, n_speakers: int) -> Iterator[Trial]:
+    nuisance = nuisance_of(BuiltInAtlas(ENCODER, "decoder"), SETTINGS)
     for fold in range(FOLDS):
-        references = ReferenceSpace(atlas[atlas.codes % FOLDS != fold], {})
+        references = ReferenceSpace(atlas[atlas.codes % FOLDS != fold], nuisance)
         for language in atlas.names[fold::FOLDS]:
             clips = atlas.of(language)
             speakers, counts = np.unique(clips.speakers, return_counts=True)
@@ -45,7 +45,7 @@ def trials(atlas: Clips, n_speakers: int) -> Iterator[Trial]:
 
 
 def trial(placed: Clips, others: Clips, references: ReferenceSpace) -> Trial:
-    distances = references.estimate(others).distances[-1, :-1]
+    distances = references.estimate([others]).distances[-1, :-1]
     truth = dict(zip(references.names, distances, strict=True))
     ranking = rank_references(placed, references)
     covered = [r["distance_low"] <= truth[r["neighbor"]] <= r["distance_high"] for r in ranking]
@@ -53,12 +53,12 @@ def trial(placed: Clips, others: Clips, references: ReferenceSpace) -> Trial:
     return Trial(np.mean(covered), np.mean(covered[:5]), ranking[0]["p_nearest"], is_nearest)
 
 
-def main(encoder: str = PLACE_ENCODER) -> None:
-    atlas = atlas_clips(atlas_named(encoder))
+def main() -> None:
+    atlas = real_clips()
     for n_speakers in (1, 2, 5):
         results = np.array(list(trials(atlas, n_speakers)))
         every, nearest = results[:, :2].mean(axis=0)
-        print(f"{encoder}, {n_speakers} speaker(s), {len(results)} sets")
+        print(f"{ENCODER}, {n_speakers} speaker(s), {len(results)} sets")
         print(f"  90% intervals cover {every:.0%} of all distances, {nearest:.0%} of the top five")
         for low, high in ((0, 0.5), (0.5, 0.8), (0.8, 1)):
             band = results[(results[:, 2] > low) & (results[:, 2] <= high)]
@@ -67,4 +67,4 @@ def main(encoder: str = PLACE_ENCODER) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

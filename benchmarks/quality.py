@@ -2,7 +2,7 @@
 
     python benchmarks/quality.py WAREHOUSE
 
-The warehouse must be built, by `isophone run` on the 54 languages or from `isophone ingest atlas`.
+The warehouse must be built, by `isophone run` on the 54 languages with whisper-base.
 """
 
 import sys
@@ -11,12 +11,16 @@ from pathlib import Path
 import numpy as np
 from duckdb import DuckDBPyConnection as Connection
 
+from isophone.analytics.arrays import Floats
 from isophone.base.sql import scalar
 from isophone.ingest.store.connection import reading
 from isophone.warehouse.distances.stability import refitted_distances
 from isophone.warehouse.settings import Settings
+from isophone.warehouse.spaces.fitting import nuisance_of
 from isophone.warehouse.spaces.studies import Study
+from isophone.warehouse.study.atlas import atlas_of
 from isophone.warehouse.study.clips import Clips, read_clips
+from isophone.warehouse.tables import rows_of, where
 
 FLOORS = {"combined r": 0.46, "subfamily": 0.80, "split-half": 0.87}
 SPLITS = 10
@@ -39,7 +43,7 @@ SUBFAMILY = """
 """
 
 
-def split_half(clips: Clips, seed: int) -> float:
+def split_half(clips: Clips, nuisance: Floats | None, seed: int) -> float:
     """Correlation of two matrices, each fitted on half of every language's speakers."""
     rng = np.random.default_rng(seed)
     clips, speakers = clips.known_speakers()
@@ -47,7 +51,7 @@ def split_half(clips: Clips, seed: int) -> float:
     for code in range(len(clips.names)):
         first |= np.isin(speakers, rng.permutation(np.unique(speakers[clips.codes == code]))[::2])
     pairs = np.triu_indices(len(clips.names), 1)
-    halves = (Study("", Settings(), half, None) for half in (clips[first], clips[~first]))
+    halves = (Study("", Settings(), half, None, nuisance) for half in (clips[first], clips[~first]))
     matrices = [refitted_distances(half)[pairs] for half in halves]
     return float(np.corrcoef(matrices[0], matrices[1])[0, 1])
 
@@ -57,10 +61,12 @@ def figures(con: Connection, encoder: str) -> dict[str, float]:
         "from main_intermediate.int_study_vectors where encoder = ?", params=[encoder]
     )
     clips = read_clips(vectors)
+    (row,) = rows_of(where(con.sql("from main_intermediate.int_encoders"), encoder=encoder))
+    nuisance = nuisance_of(atlas_of(row, row["vector_name"]), Settings())
     return {
         "combined r": scalar(con, COMBINED_R, [encoder]),
         "subfamily": scalar(con, SUBFAMILY, [encoder]),
-        "split-half": float(np.mean([split_half(clips, seed) for seed in range(SPLITS)])),
+        "split-half": float(np.mean([split_half(clips, nuisance, seed) for seed in range(SPLITS)])),
     }
 
 

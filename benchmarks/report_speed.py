@@ -1,6 +1,6 @@
-"""The report on the atlas's 54 languages from a cold process, against two stock figures.
+"""The report on the 54 Common Voice languages from a cold process, against two stock figures.
 
-Run as `python benchmarks/report_speed.py [WAREHOUSE]`. With no warehouse it builds the atlas.
+Run as `python benchmarks/report_speed.py [WAREHOUSE]`. With no warehouse it builds those.
 """
 
 import subprocess
@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from common_voice_atlas import ingest_common_voice
 
 from isophone import Warehouse
 
@@ -54,7 +56,7 @@ def main() -> None:
         page = Path(folder) / "report.html"
         warehouse = Warehouse(sys.argv[1] if sys.argv[1:] else Path(folder) / "atlas.duckdb")
         if not sys.argv[1:]:
-            warehouse.ingest_atlas()
+            ingest_common_voice(warehouse)
             warehouse.build()
         ours = best_seconds(REPORT, warehouse.path, page)
         stock = best_seconds(STOCK, warehouse.path, page.with_suffix(".svg"))

@@ -7,8 +7,6 @@ import numpy as np
 from numpy.random import Generator
 
 from isophone.analytics.arrays import Codes, Floats, cosine_distances, group_means, rows_by_group
-from isophone.ingest.atlas import atlas_named
-from isophone.warehouse.study.atlas import atlas_clips
 from isophone.warehouse.study.clips import Clips
 
 DIMENSIONS = 512
@@ -20,15 +18,11 @@ SISTERS_COSINE = 0.46  # seen from the centre of 24 languages, that is a distanc
 Speakers = Sequence[int]  # how many clips each of a language's speakers made
 
 
-def real_clips(encoder: str = "whisper-base") -> Clips:
-    return atlas_clips(atlas_named(encoder))
-
-
 def as_clips(vectors: Floats, languages: Codes, speakers: Codes, prefix: str = "") -> Clips:
     order = np.argsort(languages, kind="stable")
     columns = (np.arange(len(order)), languages[order], speakers[order])
     ids, names, voices = (np.array([f"{prefix}{n:06}" for n in c], object) for c in columns)
-    return Clips(ids, names, voices, vectors[order].astype(np.float32))
+    return Clips(ids, names, voices, vectors[order].astype(np.float32), np.full(len(ids), np.nan))
 
 
 def sister_centres(n_languages: int, rng: Generator, dimensions: int = DIMENSIONS) -> Floats:

@@ -7,7 +7,6 @@ from typer import Argument, Option, Typer
 
 from isophone.base.progress import notify
 from isophone.ingest import cli_options as opt
-from isophone.ingest.encoders import DEFAULT_ENCODER
 from isophone.ingest.options import IngestOptions
 
 app = Typer(help="Put recordings or reference data into the warehouse.", no_args_is_help=True)
@@ -28,7 +27,7 @@ def audio(
     corpus: opt.Corpus,
     db: opt.Db = opt.DEFAULT_DB,
     language: opt.Language = None,
-    encoder: opt.Encoder = DEFAULT_ENCODER,
+    encoder: opt.Encoder = None,
     name: opt.Name = None,
     split: opt.Split = None,
     tiers: opt.Tiers = None,
@@ -75,13 +74,21 @@ def embeddings(
 
 @app.command()
 def atlas(
+    file: Annotated[
+        Path | None, Argument(help="A file from `export atlas`. Default: the built-in atlas.")
+    ] = None,
     db: opt.Db = opt.DEFAULT_DB,
-    encoder: Annotated[str, Option(help="whisper-base or whisper-small.")] = DEFAULT_ENCODER,
+    encoder: Annotated[
+        str | None, Option(help="The atlas's encoder, if it is not the warehouse's own.")
+    ] = None,
+    place_only: Annotated[
+        bool, Option("--place-only", help="Use it for `place`, and keep it out of the study.")
+    ] = False,
 ) -> None:
-    """Load the 54 reference languages that come with isophone."""
+    """Load reference languages that come as vectors, with no audio."""
     from isophone.ingest.precomputed import ingest_atlas
 
-    _finish(db, ingest_atlas(db, encoder))
+    _finish(db, ingest_atlas(db, file, encoder, place_only))
 
 
 @app.command()

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from isophone.ingest.encoders import DEFAULT_ENCODER
+
 DEFAULT_DB = Path("isophone.duckdb")
 
 Db = Annotated[Path, Option("--db", envvar="ISOPHONE_DB", help="The warehouse file.")]
@@ -15,7 +17,12 @@ Language = Annotated[
     str | None, Option("--language", help="The language of recordings that have no label.")
 ]
 Encoder = Annotated[
-    str, Option("--encoder", help="A name from `isophone encoders`, a hub name or a folder.")
+    str | None,
+    Option(
+        "--encoder",
+        help="A name from `isophone encoders`, a hub name or a folder. "
+        f"Default: the warehouse's own, else {DEFAULT_ENCODER}.",
+    ),
 ]
 Name = Annotated[str | None, Option("--name", help="The corpus's name, if not its folder's.")]
 Split = Annotated[

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from isophone.ingest.encoders import DEFAULT_ENCODER
-
 
 @dataclass(frozen=True)
 class IngestOptions:
-    encoder: str = DEFAULT_ENCODER
+    encoder: str | None = None  # None is the warehouse's own, or else the default
     language: str | None = None  # for recordings that have none of their own
     name: str | None = None  # of the corpus, in place of its folder's name
     split: str | None = None

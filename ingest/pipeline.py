@@ -5,12 +5,14 @@ from pathlib import Path
 from isophone.ingest.corpora.recognition import read_corpus
 from isophone.ingest.encoders import encoder_name
 from isophone.ingest.options import IngestOptions
+from isophone.ingest.steps.acoustics import measure_acoustics
 from isophone.ingest.steps.embedding import embed_clips
 from isophone.ingest.steps.listing import list_recordings
 from isophone.ingest.steps.local_files import LocalFiles
 from isophone.ingest.steps.scanning import identify_recordings, measure_recordings
 from isophone.ingest.steps.summary import IngestSummary, summarise
 from isophone.ingest.store.connection import ensure_warehouse
+from isophone.ingest.store.default_encoder import default_encoder
 from isophone.ingest.store.rules import merge
 from isophone.ingest.store.sources import Role, audio_source
 from isophone.ingest.store.spool import Spool
@@ -21,7 +23,8 @@ def ingest_audio(
     db: Path, path: Path, options: IngestOptions, role: Role = "reference"
 ) -> IngestSummary:
     """Each step skips what is done, so running this again after an interruption finishes it."""
-    encoder_name(options.encoder)  # a mistyped name should not cost a pass over the corpus
+    encoder = options.encoder or default_encoder(db)
+    encoder_name(encoder)  # a mistyped name should not cost a pass over the corpus
     corpus = read_corpus(path, options.language, options.split, options.tiers, options.encoding)
     source = audio_source(path, corpus, role, options)
     with open_workspace(db) as work:
@@ -40,6 +43,7 @@ def ingest_audio(
         with work.writing(incoming=incoming) as con:
             merged = merge(con, source, listing.languages)
 
-        embedded = embed_clips(work, incoming, files, role, options)
+        measure_acoustics(work, incoming, files, role)
+        embedded = embed_clips(work, incoming, files, role, encoder, options)
         with work.reading(incoming=incoming) as con:
             return summarise(con, merged, embedded, listing.rows.n_rows)

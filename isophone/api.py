@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from isophone.ingest.encoders import DEFAULT_ENCODER
 from isophone.ingest.options import IngestOptions
 
 if TYPE_CHECKING:
@@ -47,10 +46,13 @@ class Warehouse:
 
         return with_encoding(encoding).run(ingest_embeddings, self.path, Path(file), encoder, name)
 
-    def ingest_atlas(self, encoder: str = DEFAULT_ENCODER) -> IngestSummary:
+    def ingest_atlas(
+        self, encoder: str | None = None, *, file: Location | None = None, place_only: bool = False
+    ) -> IngestSummary:
+        """An atlas file, or with none the built-in atlas. `place_only` keeps it from the study."""
         from isophone.ingest.precomputed import ingest_atlas
 
-        return ingest_atlas(self.path, encoder)
+        return ingest_atlas(self.path, Path(file) if file else None, encoder, place_only)
 
     def ingest_glottolog(self, release: Location | None = None) -> str:
         """A CLDF folder or zip. With none, the pinned release is downloaded."""
@@ -89,9 +91,9 @@ class Warehouse:
 
         `maps` adds t-SNE coordinates, and `plot` draws them. Other options are as for `ingest`.
         """
-        from isophone.place.result import default_encoder, place
+        from isophone.place.result import place
 
-        chosen = IngestOptions(encoder or default_encoder(self.path), **options)
+        chosen = IngestOptions(encoder, **options)
         if plot is None:
             return place(self.path, Path(recordings), chosen, maps)
         from isophone.report.files import check_plot_path, plot_placement

@@ -7,7 +7,6 @@ from isophone.api import Warehouse
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import notify
 from isophone.base.sql import scalar
-from isophone.ingest.encoders import DEFAULT_ENCODER
 from isophone.ingest.store.connection import reading
 from isophone.place.result import PlaceResult
 from isophone.synthesis import speak
@@ -41,7 +40,7 @@ def load_and_place(warehouse: Warehouse) -> PlaceResult:
                     file = Path(folder, label, f"{variant}-{number}.wav")
                     speak(sentence, f"{voice}+{variant}", file)
         notify(str(warehouse.ingest_atlas()))
-        return warehouse.place(folder, encoder=DEFAULT_ENCODER, name=CORPUS)
+        return warehouse.place(folder, name=CORPUS)
 
 
 def _refuse_a_study(db: Path) -> None:

@@ -13,19 +13,24 @@
     {{ relation.include(database=false) }}
 {%- endmacro %}
 
-{# A clip's value of a unit of analysis, or NULL if it has none. `clips` is from stg_clips.
-   A view uses this, and in DuckDB 1.1 the plain `attributes[unit]` would give a list. #}
+{# One of a clip's attributes, or NULL if it has none. `clips` is from stg_clips or raw.clips.
+   Views use this, and in DuckDB 1.1 the plain `attributes[name]` would give a list. #}
+{% macro attribute(clips, name) -%}
+    nullif(
+        map_values({{ clips }}.attributes)[
+            list_position(map_keys({{ clips }}.attributes), {{ name }})
+        ],
+        ''
+    )
+{%- endmacro %}
+
+{# A clip's value of a unit of analysis, or NULL if it has none. #}
 {% macro unit_value(clips, unit) -%}
     case {{ unit }}
         when 'language' then {{ clips }}.language
         when 'speaker' then {{ clips }}.person
         when 'gender' then {{ clips }}.gender
         when 'corpus' then {{ clips }}.corpus
-        else nullif(
-            map_values({{ clips }}.attributes)[
-                list_position(map_keys({{ clips }}.attributes), {{ unit }})
-            ],
-            ''
-        )
+        else {{ attribute(clips, unit) }}
     end
 {%- endmacro %}

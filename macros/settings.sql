@@ -7,7 +7,7 @@
     {% for name in [
         'recipe', 'encoder', 'vector', 'unit', 'languages', 'groups', 'seed',
         'min_clips', 'max_clips', 'outlier_share', 'correct_noise', 'silhouette_metric',
-        'shrinkage', 'balance_languages', 'use_atlas',
+        'shrinkage', 'ignore_microphones', 'balance_languages', 'use_atlas',
         'word_list', 'keep_loans', 'fid_sample_size', 'n_resamples', 'n_permutations',
     ] if var(name, none) is not none %}
         {% do given.update({name: var(name)}) %}

@@ -4,6 +4,7 @@ import signal
 from pathlib import Path
 
 import pytest
+from common_voice_atlas import ingest_common_voice
 from filelock import FileLock
 
 from isophone import Warehouse
@@ -43,10 +44,10 @@ def once(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def atlas_db(once):
-    """The 54 real languages of the atlas, fully built."""
+    """The 54 Common Voice languages of the atlas, fully built."""
 
     def make(db):
-        Warehouse(db).ingest_atlas()
+        ingest_common_voice(Warehouse(db))
         Warehouse(db).build()
 
     return once("atlas.duckdb", make)

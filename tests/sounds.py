@@ -80,6 +80,17 @@ def spoken(text, folder):
     return resample_poly(samples / 32768, RATE, rate)
 
 
+def write_voice(folder, pitch, count, seed):
+    """Noise with a band around a pitch, so that near pitches sound alike."""
+    rng = np.random.default_rng(seed)
+    hertz = np.fft.rfftfreq(2 * RATE, 1 / RATE)
+    for number in range(count):
+        band = np.exp(-np.abs(hertz - pitch * rng.uniform(0.95, 1.05)) / 300)
+        wave = np.fft.irfft(band * np.fft.rfft(rng.normal(size=2 * RATE)))
+        write_wav(folder / f"{number}.wav", 0.5 * wave / np.abs(wave).max())
+    return folder
+
+
 class SpectrumEmbedder:
     """Stands in for a model, and keeps what it was given."""
 

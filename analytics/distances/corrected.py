@@ -30,7 +30,8 @@ class CorrectedDistances:
     def __init__(self, sample: Sample, centre_weights: Floats) -> None:
         self._sample, self._centre_weights = sample, centre_weights
         self._errors = errors = ProductErrors(sample)
-        self._products = centred(errors.means @ errors.means.T - errors.expected, centre_weights)
+        products = errors.means @ errors.means.T - errors.expected - errors.from_recording
+        self._products = centred(products, centre_weights)
         self._noise = np.maximum(np.diag(centred(errors.expected, centre_weights)), 1e-12)
         # A language that noise could put on the centre has no direction. Its corrected length may
         # be zero or less, so the noise is left in it, and its distances stay near 1.

@@ -68,11 +68,6 @@ class Sample:
         shared_noise = np.pad(self.shared_noise, (0, len(added)))
         return replace(self, centroids=self.centroids + added, shared_noise=shared_noise)
 
-    def moved(self, shifts: Floats) -> "Sample":
-        """With each centroid moved by a raw vector that adds no noise."""
-        pairs = zip(self.centroids, shifts @ self.space.axes, strict=True)
-        return replace(self, centroids=[replace(c, mean=c.mean + shift) for c, shift in pairs])
-
 
 def measure_sample(
     vectors: Floats, languages: Codes, speakers: Codes, space: Space, shrinkage: float

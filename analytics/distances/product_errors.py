@@ -12,6 +12,8 @@ from isophone.analytics.distances.noise import MOST_ERROR_ROWS, Sample
 
 # A language's own errors are pooled with the others', which count as this many more speakers.
 POOLED_FREEDOM = 4
+# What a poor recording leaves differs from fault to fault by about this share of itself.
+LEFTOVER_SPREAD = 0.5
 
 
 class ProductErrors:
@@ -26,6 +28,9 @@ class ProductErrors:
 
         self.means: Floats = np.array([centroid.mean for centroid in own])
         self.expected: Floats = sample.shared_noise + np.diag(self._seen + self._lone)
+        # Two languages that are recorded badly share what the whitening has left of that.
+        leftovers = self.means @ sample.space.leftover
+        self.from_recording: Floats = np.outer(leftovers, leftovers)
         self.overlaps = self._own_overlaps()
         # How unsure the noise itself is: what the clips show of it, and then all of it.
         self._seen_variances = 2 * self._seen**2 * self.overlaps / np.maximum(freedom, 1)
@@ -59,6 +64,8 @@ class ProductErrors:
             half += axes @ for_axes @ axes
             # The error in the noise that was taken off.
             misjudged = self._lone - voices + rng.standard_normal(n) * np.sqrt(of_squares)
+            if self.from_recording.any():
+                half += self.from_recording * rng.normal(0, LEFTOVER_SPREAD / 2)
             yield half + half.T + np.diag(misjudged)
 
     def _own_overlaps(self) -> Floats:

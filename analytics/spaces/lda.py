@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 
 from isophone.analytics.arrays import Codes, Floats, cosine_distances, group_means, row_chunks
 
 # Directions with less spread than this, in standardised units, are dropped, as in scikit-learn.
 TOLERANCE = 1e-4
+# The squared length of the nuisance that is left, for each unit of that along the mean fault.
+LEFTOVER_SHARE = 0.4
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Space:
     centre: Floats
     axes: Floats  # dimensions x axes
     between_shares: Floats  # of the between-language variance, one for each discriminant
+    # A point's product with this says how much nuisance the whitening has left in it.
+    leftover: Floats
 
     @property
     def n_discriminants(self) -> int:
@@ -35,18 +40,23 @@ class Space:
 
 
 def fit_space(
-    vectors: Floats, codes: Codes, shrinkage: float = 0.0, balanced: bool = False
+    vectors: Floats,
+    codes: Codes,
+    shrinkage: float = 0.0,
+    balanced: bool = False,
+    nuisance: Floats | None = None,
 ) -> Space:
     """Fit on clips and their languages. The defaults give scikit-learn's plain LDA.
 
     `shrinkage` mixes the standardised within-language covariance with the identity. `balanced`
-    counts each language once, however many clips it has.
+    counts each language once, however many clips it has. `nuisance` has rows whose outer products
+    are added to that covariance, so that their directions count for less.
     """
     counts = np.bincount(codes)
     means = group_means(vectors, codes)
     weights = np.full(len(counts), 1 / len(counts)) if balanced else counts / len(codes)
     within = within_covariance(vectors, codes, means)
-    whitening = _whitening(within, shrinkage)
+    whitening = whitening_of(within, shrinkage, nuisance)
     centre = weights @ means
     spread = np.sqrt(weights)[:, None] * ((means - centre) @ whitening)
     _, singular, rotation = np.linalg.svd(spread)
@@ -54,7 +64,23 @@ def fit_space(
     axes = whitening @ rotation.T
     # An axis has no natural sign. Fixing one keeps plots the same from machine to machine.
     axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
-    return Space(centre, axes, variances / variances.sum())
+    leftover = np.zeros(axes.shape[1])
+    if nuisance is not None:
+        leftover = _leftover(whitening_of(within, shrinkage), nuisance) @ axes
+    return Space(centre, axes, variances / variances.sum(), leftover)
+
+
+def _leftover(plain_whitening: Floats, nuisance: Floats) -> Floats:
+    """No sample of faults spans all that a real one does, and the rest is not whitened away. That
+    rest grows with a point's distance along the mean fault, measured as if there were no nuisance.
+
+    The result times the axes is a vector whose product with a point of the space gives that.
+    """
+    mean = nuisance.mean(axis=0)
+    along = mean @ plain_whitening
+    gauge = plain_whitening @ along
+    # The whitening undoes the covariance, so the gauge is multiplied by it first.
+    return (mean + (nuisance @ gauge) @ nuisance) * np.sqrt(LEFTOVER_SHARE / (along @ along))
 
 
 def within_covariance(vectors: Floats, codes: Codes, means: Floats) -> Floats:
@@ -65,12 +91,19 @@ def within_covariance(vectors: Floats, codes: Codes, means: Floats) -> Floats:
     return scatter / max(len(codes) - len(means), 1)
 
 
-def _whitening(covariance: Floats, shrinkage: float) -> Floats:
+def whitening_of(covariance: Floats, shrinkage: float, nuisance: Floats | None = None) -> Floats:
+    """Dimensions x axes, on which the shrunk covariance plus the nuisance is the identity."""
     scale = np.sqrt(np.diag(covariance))
-    scale = np.where(scale > 1e-12 * scale.max(), scale, 1)
-    standardised = covariance / np.outer(scale, scale)
-    values, directions = np.linalg.eigh(
-        (1 - shrinkage) * standardised + shrinkage * np.eye(len(scale))
-    )
+    scale = np.where(scale > 1e-7 * scale.max(), scale, 1)
+    shrunk = (1 - shrinkage) * covariance / np.outer(scale, scale)
+    shrunk[np.diag_indices_from(shrunk)] += shrinkage
+    if nuisance is not None:
+        standardised = nuisance / scale
+        shrunk += standardised.T @ standardised
+    if shrinkage > TOLERANCE**2:
+        # No direction can vanish, and a triangular factor costs a fraction of the eigenvectors.
+        inverse, _ = lapack.dtrtri(np.linalg.cholesky(shrunk), lower=True)
+        return inverse.T / scale[:, None]
+    values, directions = np.linalg.eigh(shrunk)
     kept = values > TOLERANCE**2
     return directions[:, kept] / np.sqrt(values[kept]) / scale[:, None]

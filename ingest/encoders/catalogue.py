@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from isophone.base.errors import IsophoneError
 
-DEFAULT_ENCODER = "whisper-base"
+DEFAULT_ENCODER = "whisper-small"
 
 
 class Entry(NamedTuple):
@@ -43,8 +43,8 @@ _VOXLINGUA = "Valk and Alumäe 2021, arXiv 2011.12998"
 
 CATALOGUE = (
     _whisper("tiny", "151 MB", 384, "the fastest"),
-    _whisper("base", "290 MB", 512, "the default"),
-    _whisper("small", "967 MB", 768),
+    _whisper("base", "290 MB", 512, "three times as fast as the default"),
+    _whisper("small", "967 MB", 768, "the default"),
     _whisper("medium", "3.1 GB", 1024),
     _whisper("large", "6.2 GB", 1280),
     _whisper("large-v2", "6.2 GB", 1280),
@@ -101,6 +101,13 @@ REVISIONS = {
     "mms-lid-1024": "6216408c37833201358b509224b019312577dd70",
     "mms-lid-2048": "44f27d589b0c9351ccf3e900fbf0c6aaca06e24c",
     "mms-lid-4017": "6adb04d61a52e5989b0e65f0d59d4755d81a94e3",
+}
+
+# What those commits give, where it has been checked, so that an atlas can be refused unloaded.
+FINGERPRINTS = {
+    "whisper-tiny": "ca30efb18588c25997b05c573877883e",
+    "whisper-base": "e4ec0462a58aa1406b5f70a7ce60b9eb",
+    "whisper-small": "f796041b2548f2a5190ee061b9c3c88a",
 }
 
 

@@ -182,7 +182,7 @@ def measure_recordings(
         return
     files.fetch(unmeasured)
     room = MOST_KEPT if keep_samples and shutil.disk_usage(work.folder).free > KEEP_FREE else 0
-    workers = min(cpu_count(), MOST_WORKERS) if unmeasured.n_rows >= PROCESSES_FROM else 1
+    workers = decoding_workers(unmeasured.n_rows)
     held: list[dict[str, Any]] = []
     saved_at = time.monotonic()
     with progress_bar("Measuring", unmeasured.n_rows, "files") as bar:
@@ -194,6 +194,10 @@ def measure_recordings(
                 held, saved_at = [], time.monotonic()
     if held:
         _save(work, held)
+
+
+def decoding_workers(n_files: int) -> int:
+    return min(cpu_count(), MOST_WORKERS) if n_files >= PROCESSES_FROM else 1
 
 
 def _jobs(unmeasured: WorkTable, files: LocalFiles, room: int) -> Iterator[Any]:

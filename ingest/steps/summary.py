@@ -66,12 +66,14 @@ class IngestSummary:
     n_joined_clips: int
     n_unlisted: int  # ingested from this corpus earlier, and kept
     n_inherited: int  # rows that keep a label which this ingest did not give
+    is_precomputed: bool  # the vectors came ready-made
 
     def __str__(self) -> str:
+        how = "new vectors loaded for" if self.is_precomputed else "newly embedded with"
         lines = [
             f"{self.corpus}: {counted(self.n_rows, 'row')} read, "
             f"{counted(self.n_clips, 'clip')} in {counted(len(self.languages), 'language')}; "
-            f"{self.n_new_clips:,} newly embedded with {self.encoder}."
+            f"{self.n_new_clips:,} {how} {self.encoder}."
         ]
         n_rejected = sum(self.rejected.values())
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in self.rejected.items())
@@ -121,6 +123,7 @@ def summarise(con: Connection, merged: Merged, embedded: Embedded, n_rows: int) 
         n_joined_clips=n_joined,
         n_unlisted=merged.n_unlisted,
         n_inherited=merged.n_inherited,
+        is_precomputed=merged.source.layout in ("atlas", "embeddings"),
     )
 
 

@@ -51,6 +51,7 @@ ACCEPTED = f"""
     select
         role, corpus, language, speaker, gender, attributes, source_id, recording_id,
         start_s, end_s, channel, duration_s, sound_start_s, sound_end_s, speech, joins_words,
+        layout,
         case
             when speech is not null then 'cut'
             when word_lists.language is not null then 'joined'
@@ -63,12 +64,14 @@ ACCEPTED = f"""
 WHOLE = """
     insert into raw.clips by name
     select
-        role, corpus, language, speaker, gender, attributes, duration_s, preparation,
+        role, corpus, language, speaker, gender, attributes, duration_s,
+        coalesce(stated.preparation, 'whole') as preparation,
         recording_id as clip_id,
-        [{'source_id': source_id, 'start_s': start_s, 'end_s': end_s, 'channel': channel}] as spans,
+        coalesce(stated.spans, [struct_pack(source_id, start_s, end_s, channel)]) as spans,
         [recording_id] as recording_ids
     from accepted
-    where preparation = 'whole'
+    left join raw.stated_clips as stated on stated.clip_id = recording_id and layout = 'atlas'
+    where accepted.preparation = 'whole'
 """
 CORRECTED = """
     create or replace temp table corrected as
@@ -112,7 +115,7 @@ def store_measurements(con: Connection, measurements: pa.Table) -> None:
     )
     is_corrected = scalar(con, CORRECTED)
     if is_corrected:
-        for table in ("embeddings", "predictions", "failures"):
+        for table in ("embeddings", "predictions", "failures", "acoustics"):
             con.execute(f"delete from raw.{table} where clip_id in ({WRONGLY_DECODED})")
     con.execute(
         "delete from raw.measurements where recording_id in (select recording_id from fresh)"
@@ -121,6 +124,16 @@ def store_measurements(con: Connection, measurements: pa.Table) -> None:
     if is_corrected:
         plan_clips(con, "reference")
         plan_clips(con, "query")
+        mark_changed(con)
+
+
+def store_acoustics(con: Connection, rows: pa.Table) -> None:
+    con.register("measured", rows)
+    if scalar(
+        con,
+        "insert into raw.acoustics by name "
+        "select distinct on (clip_id) * from measured anti join raw.acoustics using (clip_id)",
+    ):
         mark_changed(con)
 
 

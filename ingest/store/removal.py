@@ -56,8 +56,10 @@ SPEAKERS_OWN_FACTS = """
 LEFTOVERS = [
     *(
         f"raw.{table} where clip_id not in (select clip_id from raw.clips)"
-        for table in ("embeddings", "predictions", "failures")
+        for table in ("embeddings", "predictions", "failures", "acoustics")
     ),
+    "raw.stated_clips where clip_id not in "
+    "(select recording_id from raw.recordings where recording_id is not null)",
     "raw.files where path not in (select path from raw.recordings)",
     "raw.measurements where recording_id not in "
     "(select recording_id from raw.recordings where recording_id is not null)",

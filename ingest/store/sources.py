@@ -10,14 +10,15 @@ from typing import Literal
 
 from duckdb import DuckDBPyConnection as Connection
 
+from isophone.base.errors import IsophoneError
 from isophone.base.sql import scalar
 from isophone.base.text import composed
-from isophone.ingest import atlas
 from isophone.ingest.corpora.records import Corpus
 from isophone.ingest.languages import Language, resolve_labels
 from isophone.ingest.options import IngestOptions
 
 Role = Literal["reference", "query"]
+BUILT_IN_ATLAS = "atlas"  # its corpus, and its origin
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Source:
     joins_words: bool = False
     is_named: bool = True  # the corpus's name was chosen, and not taken from a path
     prune: bool = False
+    is_for_placing: bool = False  # an atlas that stays out of the study
 
 
 def audio_source(path: Path, corpus: Corpus, role: Role, options: IngestOptions) -> Source:
@@ -59,7 +61,7 @@ def _default_name(path: Path, corpus: Corpus, role: Role) -> str:
 
 def name_apart_from_atlas(name: str) -> str:
     """A folder that happens to be called atlas must not pass for the shipped one."""
-    return f"{name} (own)" if name == atlas.CORPUS else name
+    return f"{name} (own)" if name == BUILT_IN_ATLAS else name
 
 
 def corpus_to_join(con: Connection, source: Source, met: Sequence[tuple[str, str, bool]]) -> str:
@@ -112,19 +114,24 @@ def store_corpus(con: Connection, source: Source) -> bool:
     origins = scalar(con, f"select list(distinct origin) from raw.recordings where {is_this}", key)
     if not origins:
         return False
-    old = con.execute(
-        f"select layout, licence, citation, joins_words from raw.corpora where {is_this}", key
-    ).fetchone()
+    columns = "layout, licence, citation, joins_words, is_for_placing"
+    old = con.execute(f"select {columns} from raw.corpora where {is_this}", key).fetchone()
     new = (source.layout, source.licence, source.citation, source.joins_words)
+    if old and (old[0] == "atlas") != (source.layout == "atlas"):
+        raise IsophoneError(
+            f"An atlas and another corpus cannot both be called {source.corpus}. "
+            "Give another --name, or rename the atlas's file."
+        )
     if old and origins != [source.origin] and not source.is_named:
         # Ingesting one part of a corpus does not change the whole's layout, licence or citation.
         new = (*old[:3], old[3] and source.joins_words)
     elif old:
         new = (source.layout, source.licence or old[1], source.citation or old[2], new[3])
-    if new != old:
+    row = (*new, source.is_for_placing)
+    if row != old:
         con.execute(f"delete from raw.corpora where {is_this}", key)
-        con.execute("insert into raw.corpora values (?, ?, ?, ?, ?, ?)", [*key, *new])
-    return new != old
+        con.execute("insert into raw.corpora values (?, ?, ?, ?, ?, ?, ?)", [*key, *row])
+    return row != old
 
 
 def drop_empty_corpora(con: Connection) -> None:

@@ -1,16 +1,27 @@
 """Storing encoders, and vectors that come with no audio. All other vectors go through the spool."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.errors import IsophoneError
-from isophone.base.sql import scalar
+from isophone.base.sql import quoted, scalar
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.languages import resolve_encoder_labels
 from isophone.ingest.store.connection import mark_changed
 from isophone.ingest.store.reference_data import store_languages
+
+MISSING = """
+    from vector_rows
+    where line in (
+        select min(line) from vector_rows
+        anti join (select clip_id from {stored} encoder = $encoder) on clip_id = recording_id
+        where problem is null
+        group by recording_id
+    )
+"""
 
 
 class Embedded(NamedTuple):
@@ -65,28 +76,27 @@ def _store_labels(con: Connection, info: EncoderInfo) -> None:
     con.execute("insert into raw.encoder_labels by name from new_labels")
 
 
-def store_precomputed(con: Connection, encoder: str, info: EncoderInfo) -> int:
-    """Store the vectors of the table `vector_rows` that the encoder lacks, and count them."""
-    con.execute(
-        """
-        create temp table missing as
-        select min(line) as line from vector_rows
-        anti join (select clip_id from raw.embeddings where encoder = ?) on clip_id = recording_id
-        where problem is null
-        group by recording_id
-        """,
-        [encoder],
-    )
-    fresh = "from vector_rows where line in (select line from missing)"
+def store_precomputed(con: Connection, encoder: str, columns: Mapping[str, str]) -> int:
+    """Store what the encoder lacks from the table `vector_rows`, and count the new clips.
+
+    `columns` gives the column for each vector's name, the first vector first.
+    """
     con.execute("set preserve_insertion_order = false")
-    con.execute(
-        f"insert into raw.embeddings select ?, recording_id, ?, vector {fresh}",
-        [encoder, info.vector_names[0]],
-    )
-    if info.labels:
-        con.execute(
-            f"insert into raw.predictions select ?, recording_id, probabilities {fresh}", [encoder]
+    counts = [
+        scalar(
+            con,
+            f"insert into raw.embeddings select $encoder, recording_id, $name, {quoted(column)} "
+            + MISSING.format(stored="raw.embeddings where vector_name = $name and"),
+            {"encoder": encoder, "name": name},
         )
-    if n_new := scalar(con, "select count(*) from missing"):
+        for name, column in columns.items()
+    ]
+    if "probabilities" in con.table("vector_rows").columns:
+        con.execute(
+            "insert into raw.predictions select $encoder, recording_id, probabilities "
+            + MISSING.format(stored="raw.predictions where"),
+            {"encoder": encoder},
+        )
+    if any(counts):
         mark_changed(con)
-    return n_new
+    return counts[0]

@@ -32,7 +32,7 @@ def export(
         bool, Option("--include-private", help="Keep speaker ids, paths and clip vectors.")
     ] = False,
 ) -> None:
-    """Write tables, distances, trees, maps or figures for other tools."""
+    """Write tables, distances, trees, maps, figures or an atlas for other tools and people."""
     paths = exports.export(
         db,
         form.lower(),

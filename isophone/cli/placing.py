@@ -11,7 +11,6 @@ from isophone.cli.output import Format, FormatOption, print_rows
 from isophone.cli.reporting import report
 from isophone.cli.studying import print_findings
 from isophone.ingest import cli_options as opt
-from isophone.place import PLACE_ENCODER
 
 
 def place(
@@ -22,9 +21,7 @@ def place(
     language: Annotated[
         str | None, Option(help="A name for the set, if not its folder's. It changes no result.")
     ] = None,
-    encoder: Annotated[
-        str | None, Option(help=f"Default: that of your references, else {PLACE_ENCODER}.")
-    ] = None,
+    encoder: opt.Encoder = None,
     form: FormatOption = Format.TABLE,
     top: Annotated[int, Option(min=1, help="Neighbours in the table. CSV and JSON have all.")] = 10,
     plot: Annotated[
@@ -70,7 +67,10 @@ def demo(db: opt.Db = opt.DEFAULT_DB) -> None:
     warehouse = Warehouse(db)
     result = load_and_place(warehouse)
     warehouse.build()
-    print("The atlas is real speech, from Common Voice.")
+    print(
+        "These languages are the built-in atlas. Their vectors were computed beforehand from real "
+        "speech,\nwhich the table `sources` credits."
+    )
     print_findings(warehouse)
     print("\nThese sets are synthetic speech, made just now by eSpeak NG.\n")
     print(describe(result, top=3), end="\n\n")

@@ -9,7 +9,6 @@ from isophone.api import Warehouse
 from isophone.base.errors import IsophoneError
 from isophone.cli.reporting import report
 from isophone.ingest import cli_options as opt
-from isophone.ingest.encoders import DEFAULT_ENCODER
 
 Recipe = Annotated[str, Option(help="default, or paper to follow Törö et al. (2025).")]
 
@@ -18,7 +17,7 @@ def run(
     corpus: opt.Corpus,
     db: opt.Db = opt.DEFAULT_DB,
     language: opt.Language = None,
-    encoder: opt.Encoder = DEFAULT_ENCODER,
+    encoder: opt.Encoder = None,
     recipe: Recipe = "default",
     name: opt.Name = None,
     split: opt.Split = None,

@@ -10,6 +10,7 @@ from isophone.base.errors import IsophoneError
 class Format(NamedTuple):
     module: str
     options: tuple[str, ...]  # those it takes, besides `encoder` and `include_private`
+    needs_build: bool = True
 
 
 FORMATS = {
@@ -22,6 +23,7 @@ FORMATS = {
     "geojson": Format("geojson", ("table",)),
     "cldf": Format("cldf", ()),
     "figures": Format("figures", ("image_format",)),
+    "atlas": Format("atlas", (), needs_build=False),
 }
 
 
@@ -54,14 +56,15 @@ def export(
     for option in (option for option, is_given in given.items() if is_given):
         _require_option(format, option)
     with reading(db) as con:
-        check_marts(con)
-        if not include_private:
-            refuse_private_names(con)
+        if FORMATS[format].needs_build:
+            check_marts(con)
+            choose_space(con, encoder)
+            if not include_private:
+                refuse_private_names(con)
         request = Request(
             db=db,
             con=con,
             out=out.expanduser(),
-            space=choose_space(con, encoder),
             table=table,
             measure=measure,
             encoder=encoder,

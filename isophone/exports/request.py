@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Connection
@@ -9,7 +10,7 @@ from duckdb import DuckDBPyConnection as Connection
 from isophone.base.atomic_files import replacing, replacing_files
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed
-from isophone.warehouse.publishing import Space
+from isophone.warehouse.publishing import Space, choose_space
 
 # Whoever types one of these expects a file, not a folder of that name.
 FILE_SUFFIXES = {".csv", ".json", ".parquet", ".pdf", ".png", ".svg", ".tsv", ".xlsx", ".zip"}
@@ -20,7 +21,6 @@ class Request:
     db: Path
     con: Connection
     out: Path
-    space: Space  # of the encoder asked for, else of the default one
     table: str | None
     measure: str
     encoder: str | None
@@ -29,9 +29,17 @@ class Request:
     image_format: str
     include_private: bool
 
+    @cached_property
+    def space(self) -> Space:
+        """Of the encoder asked for, else of the default one."""
+        return choose_space(self.con, self.encoder)
+
+    def file(self, name: str) -> Path:
+        """`out`, or a file called `name` in it if it is a folder."""
+        return self.out / name if self.out.is_dir() else self.out
+
     def save_text(self, text: str, name: str) -> list[Path]:
-        """Write `out`, or a file called `name` in it if it is a folder."""
-        path = self.out / name if self.out.is_dir() else self.out
+        path = self.file(name)
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8", newline="")
         return [path]

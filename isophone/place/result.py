@@ -6,26 +6,13 @@ from pathlib import Path
 import pyarrow as pa
 
 from isophone.base.progress import notify
-from isophone.ingest.encoders import CATALOGUE
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.pipeline import ingest_audio
 from isophone.ingest.store.connection import reading
-from isophone.place import PLACE_ENCODER
 from isophone.warehouse.placement.confusions import confusions_table
 from isophone.warehouse.placement.placing import MAP_COLUMNS, RANKING_COLUMNS, SET_COLUMNS, placers
 from isophone.warehouse.project import TemporaryModels
 from isophone.warehouse.tables import from_rows, where
-
-# Encoders with references of the user's own, the one with most languages first.
-ENCODERS_IN_USE = """
-    select encoder
-    from raw.clips
-    inner join raw.corpora using (role, corpus)
-    inner join (select distinct encoder, clip_id from raw.embeddings) using (clip_id)
-    where role = 'reference' and layout != 'atlas'
-    group by encoder
-    order by count(distinct language) desc, encoder
-"""
 
 
 @dataclass(frozen=True)
@@ -36,19 +23,6 @@ class PlaceResult:
     placements: pa.Table
     language_confusions: pa.Table
     placement_maps: pa.Table  # empty unless maps were asked for
-
-
-def default_encoder(db: Path) -> str:
-    """The encoder of the user's own references, so that they are used."""
-    if not db.exists():
-        return PLACE_ENCODER
-    with reading(db) as con:
-        in_use = [name for (name,) in con.execute(ENCODERS_IN_USE).fetchall()]
-    by_name = {entry.name for entry in CATALOGUE}
-    chosen = next((name for name in in_use if name in by_name), PLACE_ENCODER)
-    if in_use and chosen != in_use[0]:
-        notify(f"Using {chosen}. For {in_use[0]}, give its folder or hub name as --encoder.")
-    return chosen
 
 
 def place(db: Path, recordings: Path, options: IngestOptions, with_maps: bool) -> PlaceResult:

@@ -43,7 +43,7 @@ def _heading(about: Row) -> str:
 
 def _ranking(rows: list[Row]) -> str:
     return _table(
-        rows,
+        [row | {"rests_on": _rests_on(row)} for row in rows],
         {
             "": "{rank}",
             "sounds like": "{neighbor_name} ({neighbor})",
@@ -57,8 +57,18 @@ def _ranking(rows: list[Row]) -> str:
             "trained on": "{is_trained}",
             "LDND": "{lexical_ldnd:.2f}",
             "km": "{geographic_km:,.0f}",
+            "rests on": "{rests_on}",
         },
     )
+
+
+def _rests_on(row: Row) -> str | None:
+    if row["neighbor_clips"] is None:
+        return None
+    seconds, speakers = row["neighbor_duration_s"], row["neighbor_speakers"]
+    size = f"{seconds:,.0f} s" if seconds else counted(row["neighbor_clips"], "clip")
+    voices = counted(speakers, "known speaker") if speakers else "speakers unknown"
+    return f"{size}, {voices}; {row['neighbor_corpora']}"
 
 
 def _confusions(rows: list[Row]) -> str:

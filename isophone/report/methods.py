@@ -6,20 +6,25 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from isophone.base.progress import counted
+from isophone.ingest.store.sources import BUILT_IN_ATLAS
 from isophone.report.figures import correlations, distances, network, robustness, trees
 from isophone.report.figures.placed import PlacedSet, sample_of
 from isophone.report.study import Study
 from isophone.report.wording import filled, joined
+from isophone.warehouse.spaces.fitting import FEWEST_CLIPS, FEWEST_SECONDS
+from isophone.warehouse.study.atlas import BOTH
 from isophone.warehouse.tables import Row
 
 # An encoder's `version` may begin with a folder of the user's, so only its fingerprint is taken.
 SOURCES = """
     select kind, name, licence, citation,
-        if(kind = 'encoder', regexp_extract(version, '[0-9a-f]{32}$'), version) as version
+        if(kind = 'encoder', regexp_extract(version, '[0-9a-f]{32}$'), version) as version,
+        kind = 'corpus'
+        and name in (select corpus from clips where encoder = $encoder and is_used) as is_studied
     from sources
-    where kind in ('encoder', 'atlas', 'reference')
-        or kind = 'corpus'
-        and name in (select corpus from clips where encoder = $encoder and is_used)
+    where kind in ('encoder', 'atlas', 'reference') or is_studied
+        -- An atlas may serve the placements alone.
+        or kind = 'corpus' and sources.version = 'atlas' and exists (from placed_sets)
     order by kind, name
 """
 CLIPS = """
@@ -37,7 +42,9 @@ CLIPS = """
     from clips
     where encoder = $encoder and status in ('used', 'outlier', 'over the cap')
 """
-SPACE = "select vector_name, n_discriminants from spaces where encoder = $encoder"
+SPACE = (
+    "select vector_name, n_discriminants, ignores_microphones from spaces where encoder = $encoder"
+)
 IS_CORRECTED = "from spaces where encoder = $encoder and languages_differ is not null"
 FID = "select max(fid_sample_size) as size from language_distances where encoder = $encoder"
 
@@ -100,11 +107,7 @@ def methods(study: Study, placed: list[PlacedSet]) -> Methods:
 
 
 def _data(study: Study) -> Iterator[str]:
-    corpora = [
-        "the isophone atlas" if row["version"] == "atlas" else f"the corpus “{row['name']}”"
-        for row in study.rows(SOURCES)
-        if row["kind"] == "corpus"
-    ]
+    corpora = [_corpus(row) for row in study.rows(SOURCES) if row["is_studied"]]
     for clips in study.rows(CLIPS):
         groups = counted(len(study.analysed), study.noun)
         yield (
@@ -114,6 +117,12 @@ def _data(study: Study) -> Iterator[str]:
         yield _speakers(clips)
         yield from _vectors(study, clips)
         yield _selection(study, clips)
+
+
+def _corpus(source: Row) -> str:
+    if source["name"] == BUILT_IN_ATLAS:
+        return "the isophone atlas"
+    return f"the {'atlas' if source['version'] == 'atlas' else 'corpus'} “{source['name']}”"
 
 
 def _speakers(clips: Row) -> str:
@@ -135,7 +144,10 @@ def _vectors(study: Study, clips: Row) -> Iterator[str]:
         yield f"Single words were joined into utterances for {counted(clips['n_joined'], 'clip')}."
     if clips["n_cut"]:
         yield f"Long recordings were cut at pauses into {counted(clips['n_cut'], 'clip')}."
-    vector = "".join(f"the {row['vector_name']} vector of " for row in study.rows(SPACE))
+    vector = "".join(
+        "the two vectors, end to end, of " if name == BOTH else f"the {name} vector of "
+        for name in (row["vector_name"] for row in study.rows(SPACE))
+    )
     yield (
         "Each clip was resampled to 16 kHz, normalised to −23 LUFS and represented by "
         f"{vector}{_encoder(study, encoder)}."
@@ -154,7 +166,10 @@ def _encoder(study: Study, encoder: str) -> str:
 
 def _selection(study: Study, clips: Row) -> str:
     settings = study.settings
-    sentences = [filled("A language needed {min_clips} clips.", settings)]
+    sentences = [
+        filled("A language needed {min_clips} clips.", settings)
+        or f"A language needed {FEWEST_CLIPS} clips or {FEWEST_SECONDS} s of speech."
+    ]
     if clips["n_outliers"] and settings["outlier_share"] is None:
         sentences.append(
             "Clips that lay three quarters of the way to another language, and three standard "
@@ -186,6 +201,11 @@ def _space(study: Study) -> Iterator[str | Work]:
                 "The standardised within-language covariance was shrunk towards the identity with "
                 "weight {shrinkage:g}.",
                 settings,
+            )
+        if any(row["ignores_microphones"] for row in study.rows(SPACE)):
+            yield (
+                "The directions in which simulated echo, noise, band limits, overload and codecs "
+                "move a vector were added to that covariance, so that they counted for less."
             )
         yield "Speech distance is the cosine distance between language centroids in that space."
     if is_corrected := bool(study.rows(IS_CORRECTED)):
@@ -269,9 +289,10 @@ def _placements(study: Study, placed: list[PlacedSet]) -> Iterator[str | Work]:
             "Placed recordings entered no fit. Their distance to a reference is the cosine "
             "distance between centroids in the whole whitened space of the references, under the "
             "default recipe and with the sampling noise taken out. "
-            "The verdict compares the nearest distance with those of reference "
-            "languages left out in turn, given as much audio. Joined words are compared with the "
-            "atlas's speech cut into words."
+            "A close match means that the interval of the nearest reference lay clearly before the "
+            "distance to any other family. For an encoder with a built-in atlas, that limit was "
+            "calibrated across corpora, and the effects of microphones, of the atlas's corpora and "
+            "of saying words one by one were whitened away."
         )
     if placed:
         yield "Confusion rates, cosine similarity and FID follow Dang et al. (2025)."

@@ -20,11 +20,12 @@ class Settings(BaseModel):
     languages: list[str] = []
     groups: dict[str, list[str]] = {}
     seed: int = Field(default=0, ge=0, lt=2**31)
-    min_clips: int = Field(default=10, ge=2)
+    min_clips: int | None = Field(default=None, ge=2)
     max_clips: int = Field(default=1000, ge=2)
     outlier_share: float | None = Field(default=None, ge=0, le=0.5)
     silhouette_metric: Literal["cosine", "euclidean"] = "cosine"
     shrinkage: float = Field(default=0.5, ge=0, le=1)
+    ignore_microphones: bool = True
     correct_noise: bool = True
     balance_languages: bool = True
     use_atlas: bool = True
@@ -41,6 +42,7 @@ PAPER = {
     "outlier_share": 0.1,
     "silhouette_metric": "euclidean",
     "shrinkage": 0,
+    "ignore_microphones": False,
     "correct_noise": False,
     "balance_languages": False,
     "use_atlas": False,

@@ -30,8 +30,8 @@ models:
           The number of known speakers in the language's clips. NULL if no clip has a known speaker.
       - name: is_analysed
         description: >
-          Whether the language has enough clips (the setting `min_clips`) to get distances with at
-          least one encoder.
+          Whether the language has enough speech (see the setting `min_clips`) to get distances with
+          at least one encoder.
 
   - name: language_samples
     description: >
@@ -55,3 +55,13 @@ models:
           The share of the language's clips that the encoder identifies correctly once outliers are
           dropped. NULL if the encoder has no label for the language, or the language has too few
           clips to analyse.
+
+  - name: language_acoustics
+    description: >
+      How well each language was recorded, as the median of each measure in `clip_acoustics` over
+      its used clips. There is one row for each encoder and language that has measured clips.
+    data_tests:
+      - isophone.is_key: {arguments: {columns: [encoder, language]}}
+    columns:
+      - name: n_clips
+        description: The number of used clips that have been measured.

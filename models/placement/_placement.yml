@@ -10,22 +10,22 @@ models:
         description: The label that the set was placed under. It affects no distance or verdict.
       - name: verdict
         description: >
-          How close the nearest reference language is. It is `close match` if `percentile` is under
-          0.5, `loose match` if it is under 0.8, and otherwise `nothing close`. Where that cannot be
-          judged, it is `too little audio` (under 20 seconds), `uncalibrated` (under ten reference
-          languages) or `references do not differ`.
+          How close the nearest reference language is. It is `close match` if that language is
+          clearly nearer than any of another family, `nothing close` if it is further away than most
+          languages' neighbours are, and otherwise `loose match`. Where that cannot be judged, it is
+          `too little audio` (under 20 seconds), `uncalibrated` (under ten reference languages) or
+          `references do not differ`.
       - name: summary
         description: The verdict in a few plain sentences.
       - name: caveats
         description: >
-          A list of sentences on what limits the result, such as few speakers or regions that the
-          references lack.
+          A list of sentences on what limits the result, such as a poor recording, few clips or
+          regions that the references lack.
       - name: percentile
         description: >
-          How the set's distance to its nearest language compares with those of the references. Each
-          reference language is left out and placed with as much audio as the set, and this is the
-          share of those trials, from 0 to 1, that find a nearer neighbour. Lower means a closer
-          match. NULL if there are under ten reference languages or they do not differ.
+          The share of the reference languages, from 0 to 1, whose nearest neighbour is nearer than
+          the set's. Lower means a closer match. NULL if there are under ten reference languages or
+          they do not differ.
       - name: basis
         description: >
           What the set was compared with. It is `reference audio`, or `class vectors` (the encoder's
@@ -69,7 +69,7 @@ models:
       - name: fid
         description: >
           The Fréchet distance (FID) between samples of `fid_sample_size` clips from the set and
-          from the reference language. Lower means more alike. NULL if the set has fewer than 10
+          from the reference language. Lower means more alike. NULL if either has fewer than 10
           clips, or for a ranking of class vectors.
       - name: fid_floor
         description: >
@@ -82,6 +82,11 @@ models:
         description: >
           Whether the set's language and the reference language are in one family. This column,
           `lexical_ldnd` and `geographic_km` are NULL unless the set's label names a known language.
+      - name: neighbor_clips
+        description: >
+          The number of clips that the reference language rests on. `neighbor_duration_s` is their
+          length, `neighbor_speakers` the number of their known speakers, and `neighbor_corpora` the
+          corpora that they come from. All are NULL for a ranking of class vectors.
       - name: space_size
         description: The number of reference languages that were ranked for the set.
 

@@ -11,7 +11,7 @@ models:
           Whether this is the encoder that macros, exports and the report use unless they are given
           another.
       - name: n_languages
-        description: The number of the study's languages that have enough clips to get distances.
+        description: The number of the study's languages that have enough speech to get distances.
       - name: space_size
         description: >
           The number of languages that the space was fitted on, including the atlas's if
@@ -25,6 +25,10 @@ models:
           Whether any of the languages can be told apart. If false, they differ no more than samples
           of one language would, and their distances and trees are noise. NULL if the build does not
           correct for noise, or there is no `lda_cosine`.
+      - name: ignores_microphones
+        description: >
+          Whether the directions in which poor recordings move a vector were whitened away. That
+          takes the setting `ignore_microphones`, and an encoder and vector with a built-in atlas.
 
   - name: clip_coordinates
     description: >
@@ -111,13 +115,15 @@ models:
           `few speakers` (under ten), `dominant speaker` (one made over half of the clips),
           `different corpus` (over half are not from the corpus that most languages come from),
           `two clusters` (the clips fall into two groups), `unstable position` (two halves of the
-          clips disagree on the distances) or `no direction` (the language cannot be told from the
-          centre of the space).
+          clips disagree on the distances), `no direction` (the language cannot be told from the
+          centre of the space), or `noisy`, `narrow band` or `clipped` (it is recorded much worse
+          than the other languages).
       - name: value
         description: >
           The figure behind the finding. It is the number of speakers for `few speakers`, the share
           of variance that lies between the clusters for `two clusters`, and the correlation between
-          the halves for `unstable position`. It is NULL for `no direction`, and for the other
-          findings it is the share of the used clips concerned.
+          the halves for `unstable position`. It is NULL for `no direction`. It is the language's
+          `snr_db`, `bandwidth_hz` or `clipped_percent` for the findings about its recording, and for
+          the others it is the share of the used clips concerned.
       - name: detail
         description: The finding as a sentence. It never names a speaker.

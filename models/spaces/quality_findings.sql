@@ -1,7 +1,7 @@
 with
 
 used as (
-    select encoder, clips.language, clips.person, clips.corpus
+    select encoder, clips.language, clips.person, clips.recorded_in as corpus
     from {{ ref('int_clips') }} as clips
     inner join {{ ref('int_clip_selection') }} as selection using (encoder, clip_id)
     where clips.role = 'reference' and selection.status = 'used'
@@ -139,6 +139,8 @@ findings (encoder, language, finding, value, detail) as (
         null,
         'Its sample cannot be told from the centre of the space, so its distances say little.'
     from at_the_centre
+    union all
+    select encoder, language, finding, value, detail from {{ ref('int_recording_findings') }}
 )
 
 select * from findings order by encoder, language, finding

@@ -14,7 +14,8 @@ select
     spaces.space_size,
     spaces.uses_atlas,
     spaces.n_discriminants,
-    tests.languages_differ
+    tests.languages_differ,
+    spaces.ignores_microphones
 from {{ ref('int_encoders') }} as encoders
 left join {{ ref('int_spaces') }} as spaces using (encoder)
 left join tests using (encoder)

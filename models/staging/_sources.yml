@@ -2,6 +2,7 @@ sources:
   - name: raw
     description: Written by `isophone ingest` alone. ingest/store/schema/ describes every column.
     tables:
+      - name: acoustics
       - name: asjp_doculects
       - name: asjp_forms
       - name: clips

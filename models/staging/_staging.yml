@@ -1,10 +1,12 @@
 models:
+  - name: stg_acoustics
+    description: One row per clip whose recording has been measured. Some are no longer in use.
   - name: stg_asjp_doculects
     description: One row per word list of an ingested ASJP release.
   - name: stg_asjp_forms
     description: One row per word of those lists.
   - name: stg_atlases
-    description: One row per built-in atlas. Python models load its vectors by its fingerprint.
+    description: One row per built-in atlas. Python models load its vectors by its name.
   - name: stg_built_in_glottolog
     description: One row per family, language and dialect of the built-in Glottolog tree.
   - name: stg_built_in_ldnd

@@ -1,6 +1,8 @@
 select
     role,
     corpus,
+    -- An atlas is one corpus here, but its clips were recorded for several.
+    coalesce({{ attribute('clips', "'atlas_corpus'") }}, corpus) as recorded_in,
     clip_id,
     language,
     speaker,
@@ -11,5 +13,5 @@ select
     preparation,
     spans,
     len(recording_ids) as n_recordings
-from {{ source('raw', 'clips') }}
+from {{ source('raw', 'clips') }} as clips
 left join {{ ref('stg_speakers') }} as speakers using (corpus, speaker)

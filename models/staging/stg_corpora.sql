@@ -1,2 +1,2 @@
-select role, corpus, layout, licence, citation
+select role, corpus, layout, licence, citation, is_for_placing
 from {{ source('raw', 'corpora') }}

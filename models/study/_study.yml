@@ -47,7 +47,7 @@ models:
         description: >
           Whether the clip is `used`, or why not. It may be an `outlier`, `over the cap` of
           `max_clips`, of a language with `too few clips`, `not in the study` because of the
-          settings `languages` or `unit`, or part of a `placed` set.
+          settings `languages` or `unit` or an atlas's `--place-only`, or part of a `placed` set.
       - name: is_used
         description: >
           Whether the clip counts in fitting the space and in its language's centroid, which is so
@@ -56,6 +56,30 @@ models:
         description: >
           The columns that the manifest or corpus gives for the clip, as a map from each column's
           name to its text. A joined clip keeps only the values that all its words share.
+
+  - name: clip_acoustics
+    description: >
+      How well each clip was recorded, with one row for each role, language and clip. It is measured
+      on the sound that the encoder hears, up to 8,000 Hz, before the loudness is changed. Imported
+      vectors have no row, and a clip from a format 1 warehouse gets one when it is ingested again.
+    data_tests:
+      - isophone.is_key: {arguments: {columns: [role, language, clip_id]}}
+    columns:
+      - name: noise_dbfs
+        description: >
+          The level of the steady noise, in decibels below a signal of full scale throughout.
+      - name: snr_db
+        description: How far the speech lies above that noise, in decibels, up to 80.
+      - name: bandwidth_hz
+        description: >
+          The highest frequency at which the speech stands out from the noise, in steps of 250 Hz.
+          It is under 4,000 for a telephone call, and loud noise lowers it too.
+      - name: clipped_percent
+        description: >
+          The percentage of samples that were cut off by too high a level. It is an estimate from
+          below, which misses clipping of under about 2%.
+      - name: loudness_lufs
+        description: The clip's original loudness, by ITU-R BS.1770.
 
   - name: rejected_clips
     description: >

@@ -13,7 +13,7 @@ union all
 -- An encoder's atlas shapes its space and its placements, even when it is not ingested.
 select 'atlas', encoders.encoder || ' atlas', 'built in', atlases.licence, atlases.citation
 from {{ ref('int_encoders') }} as encoders
-inner join {{ ref('stg_atlases') }} as atlases using (fingerprint)
+inner join {{ ref('stg_atlases') }} as atlases using (atlas)
 union all
 select 'reference', name, version, licence, citation
 from {{ ref('stg_releases') }}

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from isophone.analytics.arrays import group_means
-from isophone.analytics.spaces.lda import fit_space
+from isophone.analytics.spaces.lda import LEFTOVER_SHARE, fit_space
 
 
 def clouds(sizes, dimensions, seed=0):
@@ -66,3 +66,19 @@ def test_distances_are_symmetric_and_ignore_order_and_labels(sizes, dimensions, 
     again = distances(vectors[order], renamed[codes][order], shrinkage=0.5)
     np.testing.assert_allclose(found, found.T, atol=1e-12)
     np.testing.assert_allclose(again[np.ix_(renamed, renamed)], found, atol=1e-8)
+
+
+def test_nuisance_is_added_to_the_shrunk_covariance():
+    rng = np.random.default_rng(0)
+    codes, nuisance = np.repeat(np.arange(4), 30), rng.normal(1, 2, size=(5, 8))
+    vectors = rng.normal(size=(4, 8))[codes] + rng.normal(size=(120, 8)) @ rng.normal(size=(8, 8))
+    within = np.mean([np.cov(vectors[codes == code].T) for code in range(4)], axis=0)
+    plain = 0.7 * within + 0.3 * np.diag(np.diag(within))
+    space = fit_space(vectors, codes, 0.3, nuisance=nuisance)
+    expected = np.linalg.inv(plain + nuisance.T @ nuisance)
+    np.testing.assert_allclose(space.axes @ space.axes.T, expected, atol=1e-10)
+
+    # A point that is moved by the mean fault shows that fault's Mahalanobis length.
+    mean = nuisance.mean(axis=0)
+    leftover = space.transform(space.centre + mean) @ space.leftover
+    assert leftover**2 == pytest.approx(LEFTOVER_SHARE * mean @ np.linalg.solve(plain, mean))

@@ -1,42 +1,63 @@
+"""The built-in atlases."""
+
 import numpy as np
 import pytest
 from queries import column, rows, value
 
 from isophone.analytics.arrays import cosine_distances
-from isophone.ingest import atlas as shipped
+from isophone.ingest.atlases import built_in
 from isophone.ingest.encoders import load_encoder
+from isophone.ingest.encoders.catalogue import FINGERPRINTS
+from isophone.warehouse.settings import Settings
+from isophone.warehouse.spaces.fitting import has_enough_clips
+from isophone.warehouse.study.atlas import BuiltInAtlas
 
 ENCODERS = ["whisper-base", "whisper-small"]
+CORPORA = {"apics", "common_voice", "fleurs", "multi_cast", "sarawak_malay"}
 
 
-def test_it_is_small_and_has_54_languages_for_both_encoders():
-    assert sum(file.stat().st_size for file in shipped.FOLDER.iterdir()) < 15e6
-    for atlas in map(shipped.atlas_named, ENCODERS):
-        assert atlas.vectors.shape == (2681, atlas.info.dimensions)
-        assert len(set(atlas.languages)) == len(atlas.word_vectors) == 54
+def test_they_leave_room_in_a_wheel_of_40_mb():
+    assert sum(file.stat().st_size for file in built_in.FOLDER.iterdir()) < 25e6
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)
-def test_the_encoder_is_the_one_it_was_computed_with(encoder):
-    assert load_encoder(encoder).info == shipped.atlas_named(encoder).info, "rebuild the atlas"
+def test_each_has_150_references_from_credited_corpora(encoder):
+    atlas = BuiltInAtlas(encoder, "decoder")
+    assert len(atlas.clips[has_enough_clips(atlas.clips, Settings())].names) >= 150
+    credited = {
+        credit.corpus for credit in atlas.file.credits if credit.licence and credit.citation
+    }
+    assert credited == set(atlas.corpora.values()) == CORPORA
+    assert atlas.file.clips["snr_db"].null_count == 0
+
+
+@pytest.mark.parametrize("encoder", FINGERPRINTS)
+def test_the_encoder_is_the_one_that_is_expected(encoder):
+    info = load_encoder(encoder).info
+    assert info.fingerprint == FINGERPRINTS[encoder]
+    assert built_in.atlas_encoders().get(encoder, info) == info, "rebuild the atlas"
+
+
+def test_one_encoders_atlas_leaves_the_others_as_it_was(warehouse, db):
+    clips = "select clip_id, language, speaker from raw.clips order by all"
+    assert "4,093 new vectors loaded" in str(warehouse.ingest_atlas("whisper-base"))
+    before = rows(db, clips)
+    warehouse.ingest_atlas("whisper-small")
+    assert rows(db, clips) == before
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)
 def test_its_own_recordings_give_its_vectors_and_count_once(warehouse, db, data, encoder):
-    """The fingerprint cannot see a change in decoding or loudness, and this can."""
-    warehouse.ingest_atlas(encoder)
-    folder = data / "speech/common_voice/fin"
-    warehouse.ingest(folder, language="mine", encoder=encoder, max_clips_per_language=3)
-    assert value(db, "select count(*) from raw.clips") == 2681
-    assert column(db, "select distinct corpus from raw.clips where language = 'mine'") == ["fin"]
+    """The fingerprint cannot see a change in decoding, cutting or loudness, and this can."""
+    atlas = built_in.atlas_named(encoder)
+    ids = atlas.clips["clip_id"].to_pylist()
+    warehouse.ingest(data / "speech/apics/cri", language="mine", encoder=encoder)
+    own = rows(db, "select clip_id, vector from raw.embeddings where vector_name = 'decoder'")
+    assert len(own) == 3
+    for clip_id, vector in own:
+        nearness = cosine_distances(np.array([vector]), atlas.vectors["decoder"])[0]
+        assert nearness[ids.index(clip_id)] < 5e-4 < np.sort(nearness)[1]
 
-    atlas = shipped.atlas_named(encoder)
-    found = rows(
-        db,
-        "select clip_id, vector from raw.embeddings where vector_name = 'decoder' "
-        "and clip_id in (select clip_id from raw.embeddings where vector_name = 'encoder')",
-    )
-    assert len(found) == 3
-    for clip_id, vector in found:
-        nearness = cosine_distances(np.array([vector]), atlas.vectors)[0]
-        assert nearness[atlas.clip_ids.index(clip_id)] < 5e-4 < np.sort(nearness)[1]
+    warehouse.ingest_atlas()
+    assert value(db, "select count(*) from raw.clips") == len(ids)
+    assert column(db, "select distinct language from raw.clips where corpus = 'cri'") == ["mine"]

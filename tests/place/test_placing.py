@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from queries import rows
-from sounds import RATE, write_wav
+from sounds import RATE, write_voice, write_wav
 
 from isophone.ingest.store.connection import reading
+from isophone.ingest.store.default_encoder import default_encoder
 from isophone.place.text import describe
 from isophone.warehouse.project import TemporaryModels
 
@@ -17,17 +18,6 @@ PITCHES = {"fin": 300, "ekk": 420, "deu": 1500, "tha": 2600}
 @pytest.fixture(autouse=True)
 def noise_counts_as_speech(monkeypatch):
     monkeypatch.setattr("isophone.ingest.audio.measuring.other_sound", lambda wave: None)
-
-
-def write_voice(folder, pitch, count, seed):
-    """Noise with a band around a pitch, so that near pitches sound alike."""
-    rng = np.random.default_rng(seed)
-    hertz = np.fft.rfftfreq(2 * RATE, 1 / RATE)
-    for number in range(count):
-        band = np.exp(-np.abs(hertz - pitch * rng.uniform(0.95, 1.05)) / 300)
-        wave = np.fft.irfft(band * np.fft.rfft(rng.normal(size=2 * RATE)))
-        write_wav(folder / f"{number}.wav", 0.5 * wave / np.abs(wave).max())
-    return folder
 
 
 @pytest.fixture
@@ -112,3 +102,38 @@ def test_class_vectors_rank_every_label_with_no_reference_audio(warehouse, embed
     assert result.placements["neighbor"].to_pylist() == ["heb", "jav", "eng"]
     expected = mean[[1, 5, 12]] / np.linalg.norm(mean)
     assert result.placements["cosine_similarity"].to_pylist() == pytest.approx(expected, abs=1e-6)
+
+
+def test_20_s_make_a_reference_and_each_neighbour_shows_what_it_rests_on(referenced, tmp_path):
+    for name, seconds in (("short", 3), ("long", 8)):
+        for number in range(3):
+            wave = np.random.default_rng([seconds, number]).normal(0, 0.1, seconds * RATE)
+            write_wav(tmp_path / "more" / name / f"{number}.wav", wave)
+    referenced.ingest(tmp_path / "more")
+    result = referenced.place(write_voice(tmp_path / "mine", 1450, 12, 10))
+    columns = ["neighbor", "neighbor_clips", "neighbor_duration_s", "neighbor_corpora"]
+    found = [tuple(row.values()) for row in result.placements.select(columns).to_pylist()]
+    assert len(found) == 5
+    assert {("long", 3, 24, "more"), ("deu", 14, 28, "corpus")} < set(found)
+
+
+def test_a_language_that_is_recorded_worse_than_the_rest_is_a_finding(referenced, tmp_path, db):
+    for number in range(10):
+        wave = np.random.default_rng(number).normal(size=2 * RATE).clip(-0.9, 0.9)
+        write_wav(tmp_path / "more/loud" / f"{number}.wav", wave)
+    referenced.ingest(tmp_path / "more")
+    with reading(db) as con:
+        findings = TemporaryModels(con).ref("quality_findings").filter("finding = 'clipped'")
+        # 37% of a normal distribution lies beyond 0.9 standard deviations.
+        assert findings.select("language, value between 25 and 37").fetchall() == [("loud", True)]
+
+
+def test_every_command_keeps_to_the_warehouses_encoder(warehouse, embedder, tmp_path, db):
+    assert default_encoder(db) == "whisper-small"
+    warehouse.place(write_voice(tmp_path / "mine", 600, 3, 0), encoder="whisper-base")
+    assert default_encoder(db) == "whisper-base"
+    embedder.info = replace(embedder.info, name="ecapa", fingerprint="other")
+    warehouse.place(tmp_path / "mine", encoder="ecapa")
+    assert default_encoder(db) == "whisper-base"
+    warehouse.ingest(write_voice(tmp_path / "corpus/fin", 300, 3, 1).parent, encoder="ecapa")
+    assert default_encoder(db) == "ecapa"

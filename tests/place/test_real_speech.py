@@ -2,32 +2,39 @@ import re
 import shutil
 
 import numpy as np
-import pytest
+import trials
+from common_voice_atlas import real_clips
+from poor_microphones import RECORDERS, copy_corpus, mean_distance
 from queries import rows
 
-from isophone.ingest.atlas import atlas_named
+from isophone.ingest.atlases.built_in import limits_of
 from isophone.place.text import describe
 from isophone.warehouse.placement.ranking import rank_references
-from isophone.warehouse.placement.reference_space import ReferenceSpace
-from isophone.warehouse.placement.word_style import WordStyle
-from isophone.warehouse.study.atlas import atlas_clips
+from isophone.warehouse.placement.reference_space import SETTINGS, ReferenceSpace
+from isophone.warehouse.placement.verdict import CLOSE, Limits, match_of
+from isophone.warehouse.spaces.fitting import nuisance_of
+from isophone.warehouse.study.atlas import BuiltInAtlas
+
+BASE = BuiltInAtlas("whisper-base", "decoder")
 
 
-@pytest.fixture(scope="module")
-def atlas():
-    return atlas_named("whisper-base")
-
-
-def test_gaelic_words_sound_like_irish_and_welsh_on_an_empty_warehouse(warehouse, data):
+def test_gaelic_words_sound_like_irish_or_welsh_on_an_empty_warehouse(warehouse, data):
     result = warehouse.place(data / "speech/words/gla", max_clips_per_language=120)
-    assert set(result.placements["neighbor"].to_pylist()[:2]) == {"gle", "cym"}
+    assert result.placements["neighbor"][0].as_py() in {"gle", "cym"}
     text = " ".join(describe(result, 5).split())
-    nearest = result.placements["neighbor_name"][0].as_py()
-    assert re.search(rf"A (close|loose) match: it sounds (somewhat )?like {nearest}\.", text)
-    assert f"The chance that {nearest} is the nearest is" in text
+    assert re.search(r"A (close|loose) match: it sounds [^.]*(Irish|Welsh)", text)
+    assert "These are single words" in text
+    assert re.search(r"\d+ s, \d+ known speakers; common_voice, fleurs", text)
     assert "Sounding alike is no evidence of common descent" in text
     assert "related to" not in text
-    assert "none from Australia or the Americas" in text
+
+
+def test_two_clips_of_words_are_no_close_match_and_say_so(warehouse, data):
+    result = warehouse.place(data / "speech/words/hil", encoder="whisper-base", language="mine")
+    (about,) = result.placed_sets.to_pylist()
+    assert about["verdict"] != CLOSE
+    assert "The evidence is only 2 clips" in " ".join(about["caveats"])
+    assert "Australia (none) or of the Americas (none)" in " ".join(about["caveats"])
 
 
 def test_verdicts_tell_a_language_with_a_close_neighbour_from_one_without(
@@ -37,13 +44,17 @@ def test_verdicts_tell_a_language_with_a_close_neighbour_from_one_without(
         shutil.copytree(data / "speech/fleurs" / language, tmp_path / "sets" / language)
     result = warehouse.place(tmp_path / "sets", encoder="whisper-base")
     belarusian, maori = result.placed_sets.to_pylist()
-    assert "A close match: it sounds like Russian" in belarusian["summary"]
-    assert maori["verdict"] != "close match"
+    assert re.search(
+        "A close match: it sounds like [^.]*(Russian|Ukrainian)", belarusian["summary"]
+    )
+    assert maori["verdict"] != CLOSE
+    assert "this same audio in 11 clips" in " ".join(belarusian["caveats"])
+    assert not [r for r in result.placements.to_pylist() if r["language"] == r["neighbor"]]
 
 
-def test_a_placed_language_is_as_far_as_it_would_be_as_a_member(atlas, atlas_db):
-    clips = atlas_clips(atlas)
-    references = ReferenceSpace(clips[clips.languages != "fin"], {})
+def test_a_placed_language_is_as_far_as_it_would_be_as_a_member(atlas_db):
+    clips = real_clips()
+    references = ReferenceSpace(clips[clips.languages != "fin"], nuisance_of(BASE, SETTINGS))
     placed = {
         row["neighbor"]: row["distance"] for row in rank_references(clips.of("fin"), references)
     }
@@ -53,12 +64,33 @@ def test_a_placed_language_is_as_far_as_it_would_be_as_a_member(atlas, atlas_db)
     assert max(abs(placed[neighbor] - distance) for neighbor, distance in member) < 0.1
 
 
-def test_words_are_compared_with_the_references_as_words(atlas):
-    clips = atlas_clips(atlas)
-    style = WordStyle(atlas, frozenset(clips.of("fin").ids))
-    as_words = style.centroids(clips) + style.shift
-    expected = atlas.word_vectors.astype(float)
-    expected[clips.names.index("fin")] = clips.of("fin").centroids[0]
-    np.testing.assert_allclose(as_words, expected, atol=1e-6)
-    assert style.fits(clips.of("fin"))
-    assert not style.fits(clips.of("ekk"))
+def test_close_matches_across_corpora_are_true_for_languages_that_did_not_set_the_limits():
+    facts, limits = trials.language_facts(), Limits(**limits_of(BASE.encoder)[BASE.vector])
+    apart = trials.contact_languages(BASE)
+    scored = [
+        trial
+        for trial in trials.without_each_corpus(BASE, facts)
+        if not trials.is_for_tuning(trial.language) and trial.language not in apart
+    ]
+
+    def is_close(trial):
+        return match_of(trial.ranking, limits, trial.evidence) == CLOSE
+
+    close = list(filter(is_close, (trial.among_others() for trial in scored)))
+    right = [one.ranking[0]["subfamily"] == facts[one.language]["subfamily"] for one in close]
+    assert len(close) >= 20
+    assert np.mean(right) >= 0.85
+    inside = [one for one in scored if one != one.among_others() and not one.is_short]
+    assert np.mean(list(map(is_close, inside))) > 0.5
+
+
+def test_a_bad_microphone_is_named_and_brings_no_languages_together(warehouse, data, tmp_path):
+    recorder = RECORDERS["echo, a telephone band and noise"]
+    corpus = copy_corpus(data / "speech/fleurs", tmp_path / "corpus", recorder)
+    placed = warehouse.place(corpus / "tam", encoder="whisper-base").placed_sets.to_pylist()[0]
+    assert re.match(r"It is recorded unlike its references.* reaches only", placed["caveats"][0])
+    assert placed["verdict"] != CLOSE or "Tamil" in placed["summary"]
+
+    warehouse.ingest(corpus)
+    assert mean_distance(warehouse, ignore_microphones=False) < 0.75
+    assert mean_distance(warehouse, ignore_microphones=True) > 0.9

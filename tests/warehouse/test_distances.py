@@ -6,9 +6,9 @@ from itertools import combinations
 import duckdb
 import numpy as np
 import pytest
+from common_voice_atlas import real_clips
 from queries import column, rows, value
 from scipy.spatial.distance import cosine
-from simulated_studies import real_clips
 from sklearn.metrics import silhouette_samples
 from sklearn.metrics.pairwise import haversine_distances
 
@@ -120,7 +120,7 @@ def test_sources_credit_the_data_and_record_the_settings(atlas_db):
     sources = {
         name: rest for name, *rest in rows(atlas_db, "select name, version, citation from sources")
     }
-    assert "Common Voice" in sources["atlas"][1]
+    assert "Common Voice" in sources["common_voice"][1]
     assert sources["shrinkage"][0] == "0.5"
     assert {"glottolog", "asjp", "whisper-base"} < set(sources)
 

@@ -4,6 +4,7 @@ import null_and_bias as benchmark
 import numpy as np
 import pyarrow as pa
 import pytest
+from common_voice_atlas import real_clips
 from generated import ingest_vectors
 from null_and_bias import DEFAULT, LARGE, PLAIN, SISTERS, TEN, UNEVEN
 from queries import column, rows, value
@@ -11,7 +12,6 @@ from report_examples import words_of
 from simulated_studies import (
     Population,
     made_up,
-    real_clips,
     shuffled_speakers,
     sister_centres,
     true_distances,

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from common_voice_atlas import real_clips
 from generated import vector_table
 from null_and_bias import PLAIN, coverage
-from simulated_studies import Population, real_clips, true_distances
+from simulated_studies import Population, true_distances
 
 from isophone.analytics.arrays import cosine_distances
 from isophone.analytics.distances.speaker_resampling import speaker_means
@@ -22,7 +23,7 @@ def study_of(recipe="default", languages="abcde", **shape):
     table = vector_table(list(languages), **shape)
     ids = np.array([f"{row:05}" for row in range(len(table))], object)
     labels = (texts(table[name]) for name in ("language", "speaker"))
-    clips = Clips(ids, *labels, matrix(table["embedding"]))
+    clips = Clips(ids, *labels, matrix(table["embedding"]), np.full(len(ids), np.nan))
     return Study(
         "generated", resolve_settings({"recipe": recipe, "correct_noise": False}), clips, None
     )

@@ -1,5 +1,7 @@
 """Small warehouses, other units of analysis, and chosen languages."""
 
+import shutil
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,25 +24,28 @@ def model(db, name, columns, **settings):
         return sorted(TemporaryModels(con, settings).ref(name).select(columns).fetchall())
 
 
-def test_three_languages_are_fitted_with_the_atlas(warehouse, db, atlas_db):
-    warehouse.ingest_atlas()
+def test_three_languages_are_fitted_with_the_atlas(warehouse, db, tmp_path):
+    whole = tmp_path / "whole.duckdb"
+    warehouse.ingest_atlas("whisper-base")
+    shutil.copy(db, whole)
     with writing(db) as con:
         # Too few to be analysed, these must not displace the atlas's Portuguese.
-        strays = "select clip_id from raw.clips where language = 'por' order by 1 limit 3"
+        strays = "select clip_id from raw.clips where language = 'por' order by duration_s limit 3"
         con.execute(
             "delete from raw.clips "
             f"where language not in ('spa', 'cat', 'ita') and clip_id not in ({strays})"
         )
-    build(db, select=["+int_speech_distances", "+spaces"])
-    assert rows(db, "select n_languages, space_size, uses_atlas from spaces") == [(3, 54, True)]
+    for each in (db, whole):
+        build(each, select=["+int_speech_distances", "+spaces"])
+    assert rows(db, "select n_languages, space_size, uses_atlas from spaces") == [(3, 155, True)]
     query = f"select lda_cosine from {DISTANCES} where language_a = 'cat' and language_b = 'spa'"
-    assert value(db, query) == pytest.approx(value(atlas_db, query), abs=1e-6)
+    assert value(db, query) == pytest.approx(value(whole, query), abs=1e-6)
     assert value(db, f"select count(*) from {DISTANCES}") == 3
     query = """
         select silhouette from main_intermediate.int_clip_selection
         semi join (from raw.clips where language = 'spa') using (clip_id) order by clip_id
     """
-    assert column(db, query) == pytest.approx(column(atlas_db, query), abs=1e-6)
+    assert column(db, query) == pytest.approx(column(whole, query), abs=1e-6)
 
 
 def test_dialects_of_chosen_languages_are_compared_without_re_embedding(warehouse, db, tmp_path):
@@ -113,14 +118,14 @@ def test_a_unit_takes_each_fact_from_its_own_override_and_then_from_its_language
 
 
 def test_a_village_neither_displaces_a_language_of_the_atlas_nor_takes_its_label(warehouse, db):
-    warehouse.ingest_atlas()
+    warehouse.ingest_atlas("whisper-base")
     with writing(db) as con:
         con.execute("delete from raw.clips where language not in ('spa', 'ita')")
         con.execute(
             "update raw.clips set attributes = map {'village': if(language = 'spa', 'cat', 'ita')}"
         )
     # The atlas's Spanish and Italian are these very clips.
-    assert model(db, "spaces", "n_languages, space_size", unit="village") == [(2, 52 + 2)]
+    assert model(db, "spaces", "n_languages, space_size", unit="village") == [(2, 153 + 2)]
     columns = "language, predicted_language, is_own_label"
     assert ("ita", "ita", False) in model(db, "language_confusions", columns, unit="village")
 

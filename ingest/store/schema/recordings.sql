@@ -8,7 +8,8 @@ create table raw.corpora (
     layout varchar not null,  -- 'atlas' and 'embeddings' come as vectors, with no audio
     licence varchar,
     citation varchar,
-    joins_words boolean not null
+    joins_words boolean not null,
+    is_for_placing boolean default false  -- an atlas that `place` uses and the study leaves out
 );
 
 -- One row per input row, usable or not.
@@ -66,6 +67,23 @@ create table raw.clips (
     preparation varchar not null,  -- 'whole', 'cut' or 'joined'
     spans struct(source_id varchar, start_s double, end_s double, channel integer)[] not null,
     recording_ids varchar[] not null
+);
+
+-- How well each clip was recorded, before its loudness is changed.
+create table raw.acoustics (
+    clip_id varchar not null,
+    noise_dbfs double not null,
+    snr_db double not null,
+    bandwidth_hz double not null,
+    clipped_percent double not null,
+    loudness_lufs double not null
+);
+
+-- How an atlas says that its clips were made, since their audio is not here to plan them from.
+create table raw.stated_clips (
+    clip_id varchar not null,
+    preparation varchar not null,
+    spans struct(source_id varchar, start_s double, end_s double, channel integer)[] not null
 );
 
 create table raw.encoders (

@@ -7,6 +7,7 @@ usable as not materialized (
         recordings.* exclude (problem),
         corpora.layout,
         corpora.joins_words,
+        corpora.is_for_placing,
         coalesce(recordings.problem, measurements.problem) as problem
     from raw.recordings
     inner join raw.corpora using (role, corpus)
@@ -31,6 +32,10 @@ marked as (
     where role = 'reference' and problem is null and coalesce(start_s, end_s, channel) is not null
 ),
 
+own_sources as (
+    select source_id from usable where role = 'reference' and layout != 'atlas' and problem is null
+),
+
 judged as not materialized (
     select usable.* exclude (problem), coalesce(usable.problem, conflicts.conflict) as reason
     from usable
@@ -47,9 +52,12 @@ select
             and coalesce(start_s, end_s, channel) is null
             and (source_id in (select source_id from marked) or path in (select path from marked))
             then 'duplicate'
+        -- However the user has cut a file, the atlas's clips of it yield to theirs.
+        when layout = 'atlas' and source_id in (select source_id from own_sources) then 'duplicate'
         when row_number() over (
             partition by role, recording_id, case when role = 'query' then language end
-            order by layout = 'atlas', speaker nulls last, gender nulls last, corpus, path
+            order by
+                layout = 'atlas', is_for_placing, speaker nulls last, gender nulls last, corpus, path
         ) > 1 then 'duplicate'
         else 'accepted'
     end as outcome

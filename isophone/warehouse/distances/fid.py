@@ -38,7 +38,7 @@ def fid_samples_table(vectors: Relation, settings: Relation) -> pa.Table:
 
 def _samples(clips: Clips, settings: Settings) -> Iterator[Row]:
     counts = dict(zip(clips.names, np.bincount(clips.codes).tolist(), strict=True))
-    counts = {name: count for name, count in counts.items() if count >= settings.min_clips}
+    counts = {name: count for name, count in counts.items() if count >= (settings.min_clips or 0)}
     size = common_sample_size(list(counts.values()), settings.fid_sample_size)
     if size is None:
         return

@@ -2,19 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
 from isophone.analytics.arrays import Codes, Floats
+from isophone.analytics.distances.corrected import CorrectedDistances
 from isophone.analytics.distances.leave_one_out import distances_without_each
+from isophone.analytics.distances.noise import Sample
 from isophone.analytics.distances.stability import common_pool, profile_correlations, stability_plan
 from isophone.analytics.spaces.selection import ranks_within, seeded_draws
 from isophone.analytics.trees.clustering import sister_groups, upgma
 from isophone.warehouse.distances.corrected import CorrectedStudy
 from isophone.warehouse.distances.matrices import Matrix, speech_matrices
+from isophone.warehouse.spaces.fitting import fit, measure
 from isophone.warehouse.spaces.studies import Study, studies
+from isophone.warehouse.study.clips import Clips
 from isophone.warehouse.tables import Row, from_rows
 
 # A correlation takes three other languages, and so does a choice of sister with one left out.
@@ -42,9 +48,23 @@ class DisjointSamples:
         return cls(study, languages, size, np.where(counts[clips.codes] >= size, ranks, -1))
 
     def distances(self, sample_size: int, n_samples: int) -> list[Floats]:
-        """A matrix for each sample, in a space fitted on that sample."""
+        """A matrix for each sample, in a space that no other sample has helped to fit."""
         samples = (self.study.clips[self.ranks // sample_size == n] for n in range(n_samples))
+        if self.study.atlas is not None and self.study.is_corrected:
+            return list(map(self._in_the_atlas, samples))
         return [refitted_distances(replace(self.study, clips=sample)) for sample in samples]
+
+    def _in_the_atlas(self, clips: Clips) -> Floats:
+        """A few clips hardly change the atlas's space, so one fit serves for every sample."""
+        languages = map(clips.of, clips.names)
+        sample = self._atlas.with_unfitted((one.vectors, one.speaker_codes) for one in languages)
+        n, own = len(sample.centroids), slice(-len(clips.names), None)
+        return CorrectedDistances(sample, np.full(n, 1 / n)).distances[own, own]
+
+    @cached_property
+    def _atlas(self) -> Sample:
+        atlas, settings = cast(Clips, self.study.atlas), self.study.settings
+        return measure(atlas, fit(atlas, settings, self.study.nuisance), settings)
 
 
 def refitted_distances(study: Study) -> Floats:
@@ -120,5 +140,5 @@ def refits_without_each(study: Study) -> Iterator[Floats]:
         spaces = (study.fit(clips[clips.codes != code]) for code in range(len(clips.names)))
         return (space.distances(clips.centroids, clips.centroids) for space in spaces)
     return distances_without_each(
-        clips.vectors, clips.codes, settings.shrinkage, settings.balance_languages
+        clips.vectors, clips.codes, settings.shrinkage, settings.balance_languages, study.nuisance
     )

@@ -1,14 +1,14 @@
 """What the encoder's own classifier takes a language for (Dang et al. 2025, section 4.2)."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
 from isophone.analytics.arrays import Floats, Mask, encode
-from isophone.warehouse.study.atlas import atlas_additions, atlas_clips, atlas_of
+from isophone.ingest.atlases.built_in import atlas_named
+from isophone.warehouse.study.atlas import atlas_additions, atlas_clips
 from isophone.warehouse.study.clips import Clips, read_clips
 from isophone.warehouse.tables import Row, from_rows, rows_of, settings_of, where
 
@@ -61,10 +61,9 @@ class Confusions:
         outputs = [row["language"] for row in rows_of(labels.order("position"))]
         self._labels = sorted(set(outputs))
         self._label_of_output = encode(outputs)
-        if atlas := atlas_of(encoder):
-            references += atlas_additions(
-                atlas_clips(replace(atlas, vectors=atlas.probabilities)), references
-            )
+        if encoder["atlas"]:
+            atlas = atlas_named(encoder["atlas"])
+            references += atlas_additions(atlas_clips(atlas, atlas.probabilities), references)
         self._reference_names = np.array(references.names, object)
         self._reference_rates = (
             self._rates(references) if len(references) else np.zeros((0, len(self._labels)))

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
-from isophone.ingest.spans import content_id
-from isophone.warehouse.placement import verdict
+from isophone.warehouse.placement import wording
 from isophone.warehouse.placement.ranking import rank_class_vectors, rank_references
-from isophone.warehouse.placement.reference_space import (
-    FEWEST_REFERENCES,
-    ReferenceSpace,
-)
+from isophone.warehouse.placement.reference_space import FEWEST_REFERENCES, ReferenceSpace
+from isophone.warehouse.placement.references import References, are_words, clip_facts
 from isophone.warehouse.placement.sound_map import sound_map
-from isophone.warehouse.placement.word_style import WordStyle
-from isophone.warehouse.study.atlas import atlas_additions, atlas_clips, atlas_of
+from isophone.warehouse.placement.verdict import Evidence, judge, unjudged
 from isophone.warehouse.study.clips import Clips, read_clips
+from isophone.warehouse.study.recording import median_acoustics, recording_faults
 from isophone.warehouse.tables import Row, from_rows, rows_of, where
 
 SET_COLUMNS = (
@@ -30,7 +26,9 @@ RANKING_COLUMNS = (
     "rank integer, neighbor varchar, distance double, distance_low double, distance_high double, "
     "p_nearest double, cosine_similarity double, fid double, fid_floor double, "
     "fid_sample_size integer, neighbor_name varchar, family varchar, subfamily varchar, "
-    "is_trained boolean, same_family boolean, lexical_ldnd double, geographic_km double"
+    "is_trained boolean, same_family boolean, lexical_ldnd double, geographic_km double, "
+    "neighbor_clips integer, neighbor_speakers integer, neighbor_duration_s double, "
+    "neighbor_corpora varchar"
 )
 MAP_COLUMNS = "neighbor varchar, x double, y double"
 
@@ -47,9 +45,30 @@ class PlacedSet:
     language: str
     name: str
     clips: Clips
-    duration_s: float
+    is_word_list: bool
+    acoustics: Row | None
     shared_ids: frozenset[str]  # clips that hold its own audio, which cannot be its references
     neighbors: dict[str, Row]  # its rows of `int_placement_neighbors`
+
+    @property
+    def duration_s(self) -> float:
+        return round(float(self.clips.seconds.sum()), 2)
+
+    @property
+    def n_speakers(self) -> int:
+        return len(set(self.clips.speakers) - {None})
+
+    def evidence(self, is_poor: bool = False) -> Evidence:
+        return Evidence(len(self.clips), self.duration_s, self.is_word_list or is_poor)
+
+
+@dataclass(frozen=True)
+class Answer:
+    verdict: str
+    ranking: list[Row]
+    caveats: list[str]
+    basis: str | None = None
+    percentile: float | None = None
 
 
 def placed_sets_table(*inputs: Relation) -> pa.Table:
@@ -83,16 +102,7 @@ class Placer:
         neighbors: Relation,
     ) -> None:
         self._encoder = encoder["encoder"]
-        self._references = read_clips(where(vectors, role="reference"))
-        clips = vectors.select("clip_id, duration_s, is_joined").fetchall()
-        seconds = {clip_id: length for clip_id, length, _ in clips if length is not None}
-        self._style = None
-        if atlas := atlas_of(encoder):
-            self._references += atlas_additions(atlas_clips(atlas), self._references)
-            self._style = WordStyle(atlas, {clip_id for clip_id, _, joined in clips if joined})
-            seconds.update(zip(atlas.clip_ids, atlas.durations_s.tolist(), strict=True))
-        # Rounded, so that a clip has one length whether it comes from the atlas or from a corpus.
-        self._seconds = {clip_id: round(length, 2) for clip_id, length in seconds.items()}
+        self._references = References(encoder, vectors)
         # Where two labels mean one language, the first stands for it.
         self._classes = {
             row["language"]: np.array(row["class_vector"])
@@ -106,66 +116,70 @@ class Placer:
 
     def _read_set(self, row: Row, vectors: Relation, neighbors: Relation) -> PlacedSet:
         language = row["language"]
-        clips = read_clips(where(vectors, role="query", language=language))
-        # The atlas's clips are whole files, and SQL cannot see them.
-        whole_files = [content_id([(source, None, None, None)]) for source in row["source_ids"]]
+        own = where(vectors, role="query", language=language)
+        facts = clip_facts(own)
+        built_in = self._references.built_in_clips_of(row["source_ids"])
         return PlacedSet(
             language,
             row["name"],
-            clips,
-            sum(self._seconds[clip_id] for clip_id in clips.ids),
-            frozenset(row["shared_clip_ids"] + whole_files),
+            read_clips(own),
+            are_words(facts),
+            median_acoustics(facts),
+            frozenset(row["shared_clip_ids"]) | built_in,
             {one["neighbor"]: one for one in rows_of(where(neighbors, language=language))},
         )
 
-    @cached_property
-    def _all_references(self) -> ReferenceSpace:
-        return ReferenceSpace(self._references, self._seconds)
-
     def _place(self, placed: PlacedSet, with_map: bool) -> Placement:
-        others = self._references.without(placed.shared_ids)
-        n_shared = len(self._references) - len(others)
-        references = ReferenceSpace(others, self._seconds) if n_shared else self._all_references
-        n_speakers = len(set(placed.clips.speakers) - {None})
-        ranking, points, percentile, caveats, basis = [], [], None, [], None
-        judged = verdict.verdict_of(placed.duration_s, None)
-        if len(references.names) >= FEWEST_REFERENCES:
-            style = self._style if self._style and self._style.fits(placed.clips) else None
-            basis, ranking = "reference audio", rank_references(placed.clips, references, style)
-            judged, percentile = judge(references, ranking[0]["distance"], placed.duration_s)
-            caveats = verdict.sample_caveats(len(placed.clips), n_speakers, n_shared)
+        space, points = self._references.space(placed.shared_ids, placed.is_word_list), []
+        if len(space.names) >= FEWEST_REFERENCES:
+            answer = self._among_references(placed, space)
             if with_map:
-                points = sound_map(placed.clips, references, [row["neighbor"] for row in ranking])
-        elif self._classes:
-            basis, ranking = "class vectors", rank_class_vectors(placed.clips, self._classes)
-            caveats = ["Distances are 1 - cosine to the encoder's class vectors, not lda_cosine."]
-        ranking = [row | placed.neighbors[row["neighbor"]] for row in ranking]
-        if ranking and (gaps := verdict.coverage_caveat([row["macroarea"] for row in ranking])):
-            caveats.append(gaps)
+                points = sound_map(placed.clips, space, [row["neighbor"] for row in answer.ranking])
+        else:
+            answer = self._among_classes(placed)
+        caveats = answer.caveats
+        if answer.ranking:
+            caveats += wording.coverage_caveats(answer.ranking, placed.neighbors[placed.language])
         about = {
             "encoder": self._encoder,
             "language": placed.language,
             "name": placed.name,
-            "verdict": judged,
-            "summary": verdict.summary_of(judged, ranking, placed.duration_s, percentile),
+            "verdict": answer.verdict,
+            "summary": wording.summary_of(answer.verdict, answer.ranking, placed.duration_s),
             "caveats": caveats,
-            "percentile": percentile,
-            "basis": basis,
-            "space_size": len(ranking) or None,
+            "percentile": answer.percentile,
+            "basis": answer.basis,
+            "space_size": len(answer.ranking) or None,
             "n_clips": len(placed.clips),
-            "n_speakers": n_speakers or None,
-            "duration_s": round(placed.duration_s, 2),
+            "n_speakers": placed.n_speakers or None,
+            "duration_s": placed.duration_s,
         }
-        return Placement(about, ranking, points)
+        return Placement(about, answer.ranking, points)
 
+    def _among_references(self, placed: PlacedSet, space: ReferenceSpace) -> Answer:
+        described, limits = self._references.described(space), self._references.limits
+        ranking = [
+            row | placed.neighbors[row["neighbor"]] | described[row["neighbor"]]
+            for row in rank_references(placed.clips, space)
+        ]
+        measured = [row["acoustics"] for row in ranking if row["acoustics"]]
+        faults = list(recording_faults(placed.acoustics, measured)) if placed.acoustics else []
+        verdict, percentile = judge(ranking, space, limits, placed.evidence(bool(faults)))
+        n_shared = len(self._references.clips) - len(space.clips)
+        caveats = [
+            " ".join([wording.POOR_RECORDING, *(f["detail"] for f in faults)]) if faults else None,
+            wording.WORD_LIST if placed.is_word_list else None,
+            None if limits else wording.NO_ATLAS,
+            *wording.sample_caveats(len(placed.clips), placed.n_speakers, n_shared),
+        ]
+        return Answer(verdict, ranking, list(filter(None, caveats)), "reference audio", percentile)
 
-def judge(
-    references: ReferenceSpace, nearest: float, duration_s: float
-) -> tuple[str, float | None]:
-    """The verdict, and the share of left-out references whose nearest neighbour is nearer."""
-    if not references.languages_differ:
-        return verdict.NO_DIFFERENCES, None
-    percentile = None
-    if len(references.names) >= verdict.FEWEST_TO_CALIBRATE:
-        percentile = float((references.left_out_distances(duration_s) < nearest).mean())
-    return verdict.verdict_of(duration_s, percentile), percentile
+    def _among_classes(self, placed: PlacedSet) -> Answer:
+        verdict = unjudged(placed.evidence())
+        if not self._classes:
+            return Answer(verdict, [], [])
+        ranking = [
+            row | placed.neighbors[row["neighbor"]]
+            for row in rank_class_vectors(placed.clips, self._classes)
+        ]
+        return Answer(verdict, ranking, [wording.CLASS_VECTORS], "class vectors")

@@ -1,7 +1,6 @@
 """A placed set's distance to each reference language, by every measure."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,22 +8,14 @@ from isophone.analytics.arrays import Floats, cosine_distances
 from isophone.analytics.distances.frechet import common_sample_size, frechet_distance
 from isophone.warehouse.distances.fid import fid_sample, floor_samples
 from isophone.warehouse.placement.reference_space import SETTINGS, ReferenceSpace
-from isophone.warehouse.placement.word_style import WordStyle
 from isophone.warehouse.study.clips import Clips
 from isophone.warehouse.tables import Row
 
 N_REPLICATES = 500
 
 
-def rank_references(
-    clips: Clips, references: ReferenceSpace, style: WordStyle | None = None
-) -> list[Row]:
-    """`style` is for a set of joined words."""
-    if style:
-        shifted = replace(clips, vectors=clips.vectors - style.shift)
-        estimate = references.estimate(shifted, style.centroids(references.used))
-    else:
-        estimate = references.estimate(clips)
+def rank_references(clips: Clips, references: ReferenceSpace) -> list[Row]:
+    estimate = references.estimate([clips])
     nearest = []
 
     def replicates() -> Iterator[Floats]:
@@ -78,4 +69,4 @@ def _fids(clips: Clips, references: ReferenceSpace) -> list[Row]:
             "fid_sample_size": size,
         }
 
-    return [scores(language) for language in languages]
+    return [scores(language) if len(language) >= size else {} for language in languages]

@@ -1,108 +1,80 @@
-"""A placement in plain words. Sounding alike is all that it claims."""
+"""How close a placed set's nearest reference is. Sounding alike is all that this claims."""
 
-from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from isophone.analytics.distances.frechet import FEWEST_CLIPS
-from isophone.base.progress import counted
+import numpy as np
+
+from isophone.warehouse.placement.reference_space import ReferenceSpace
+from isophone.warehouse.spaces.fitting import FEWEST_SECONDS
 from isophone.warehouse.tables import Row
 
-FEWEST_SECONDS = 20
-FEWEST_TO_CALIBRATE = 10
-# Shares of left-out references that come nearer to their own nearest neighbour.
-CLOSE_BELOW, LOOSE_BELOW = 0.5, 0.8
+CLOSE, LOOSE, NOTHING_CLOSE = "close match", "loose match", "nothing close"
+TOO_LITTLE, UNCALIBRATED = "too little audio", "uncalibrated"
 NO_DIFFERENCES = "references do not differ"
-CONFIDENT = 0.8
-REGIONS = {
-    "Australia": "Australia",
-    "North America": "the Americas",
-    "South America": "the Americas",
-    "Papunesia": "the Pacific islands",
-    "Africa": "Africa",
-    "Eurasia": "Eurasia",
-}
+
+FEWEST_TO_CALIBRATE = 10
+FEWEST_CLIPS_FOR_CLOSE = 3
+FAR_SHARE = 0.8  # of known languages find a neighbour nearer than `Limits.far`
+# The lead that is asked for on top, wherever the calibration did not cover the case.
+CAUTION = 0.1
 
 
-def verdict_of(duration_s: float, percentile: float | None) -> str:
-    if duration_s < FEWEST_SECONDS:
-        return "too little audio"
-    if percentile is None:
-        return "uncalibrated"
-    if percentile < CLOSE_BELOW:
-        return "close match"
-    return "loose match" if percentile < LOOSE_BELOW else "nothing close"
+class Limits(NamedTuple):
+    lead: float  # the least `lead_of` for a close match
+    far: float  # from this distance on, nothing is close
 
 
-def summary_of(
-    verdict: str, ranking: Sequence[Row], duration_s: float, percentile: float | None
-) -> str:
-    if verdict == "too little audio":
-        more = int(FEWEST_SECONDS - duration_s) + 1
-        return (
-            f"Too little audio for a verdict: {duration_s:.0f} s of speech. Record at least "
-            f"{more} s more, and two minutes in all if you can. Do not rely on this ranking."
-        )
-    if verdict == NO_DIFFERENCES:
-        return (
-            "The references do not differ from each other any more than samples of one language "
-            "would, so this ranking means nothing. Check their labels, or add more speakers."
-        )
-    if not ranking:
-        return (
-            "This encoder has too few reference languages to rank, so there are only confusion "
-            "rates. Add three or more with `isophone ingest audio CORPUS` and the same --encoder."
-        )
-    first = ranking[0]["neighbor_name"]
-    opening = {
-        "close match": f"A close match: it sounds like {first}.",
-        "loose match": f"A loose match: it sounds somewhat like {first}.",
-        "nothing close": f"Nothing in the references is close. The least distant is {first}.",
-    }.get(verdict, f"Of these languages it sounds most like {first}.")
-    if percentile is None:
-        closeness = f"Judging how close that is takes {FEWEST_TO_CALIBRATE} reference languages."
-    else:
-        closeness = (
-            f"With this much audio, {percentile:.0%} of the reference languages come nearer "
-            "to a neighbour of theirs."
-        )
-    return " ".join(filter(None, [opening, _certainty(ranking), closeness]))
+class Evidence(NamedTuple):
+    n_clips: int
+    duration_s: float
+    is_unusual: bool  # a word list, or recorded worse than the references
 
 
-def _certainty(ranking: Sequence[Row]) -> str | None:
-    first = ranking[0]
-    if first.get("p_nearest") is None:
-        return None
-    chance = f"The chance that {first['neighbor_name']} is the nearest is {_percent(first)}"
-    if first["p_nearest"] >= CONFIDENT:
-        return f"{chance}."
-    rival = max(ranking[1:], key=lambda row: row["p_nearest"])
-    return f"{chance}, against {_percent(rival)} for {rival['neighbor_name']}."
+def rival_of(ranking: Sequence[Row]) -> Row | None:
+    """The nearest reference of another family, or branch of Indo-European, than the first's."""
+    classified = [row for row in ranking if row["subfamily"]]
+    return next((row for row in classified if row["subfamily"] != classified[0]["subfamily"]), None)
 
 
-def _percent(row: Row) -> str:
-    return "over 99%" if row["p_nearest"] > 0.99 else f"{row['p_nearest']:.0%}"
+def lead_of(ranking: Sequence[Row]) -> float:
+    """How far the whole of the nearest language's interval lies before its rival.
+
+    A hub draws sets of many families because it lies among many, so it has no lead. Nor has a
+    sample so small, on either side, that its interval is wide.
+    """
+    rival = rival_of(ranking)
+    return min(rival["distance"] if rival else 1, 1) - ranking[0]["distance_high"]
 
 
-def coverage_caveat(macroareas: Sequence[str | None]) -> str | None:
-    """What the references lack, since nothing can be found near a language that is not there."""
-    counts = Counter(REGIONS.get(area or "") for area in macroareas)
-    regions = list(dict.fromkeys(REGIONS.values()))
-    absent = [region for region in regions if not counts[region]]
-    few = [f"{counts[region]} from {region}" for region in regions if 0 < counts[region] < 5]
-    parts = [f"none from {' or '.join(absent)}"] if absent else []
-    parts += [f"only {' and '.join(few)}"] if few else []
-    if not parts:
-        return None
-    return f"Of the {len(macroareas)} reference languages there are {', and '.join(parts)}."
+def match_of(ranking: Sequence[Row], limits: Limits, evidence: Evidence) -> str:
+    if evidence.duration_s < FEWEST_SECONDS:
+        return TOO_LITTLE
+    if ranking[0]["distance"] >= limits.far:
+        return NOTHING_CLOSE
+    is_close = (
+        evidence.n_clips >= FEWEST_CLIPS_FOR_CLOSE
+        and ranking[0]["distance_high"] < limits.far
+        and lead_of(ranking) >= limits.lead + CAUTION * evidence.is_unusual
+    )
+    return CLOSE if is_close else LOOSE
 
 
-def sample_caveats(n_clips: int, n_speakers: int, n_shared: int) -> list[str]:
-    caveats = {
-        "With fewer than three known speakers, the intervals rest mostly on how much other "
-        "speakers may differ, which the set itself cannot show.": n_speakers < 3,
-        f"No FID: it takes {FEWEST_CLIPS} clips, and there are {n_clips}. "
-        f"About {(FEWEST_CLIPS - n_clips) * 13} s more of speech would do.": n_clips < FEWEST_CLIPS,
-        f"The references hold this same audio in {counted(n_shared, 'clip')}, "
-        "left out for this placement.": n_shared > 0,
-    }
-    return [caveat for caveat, applies in caveats.items() if applies]
+def judge(
+    ranking: Sequence[Row], references: ReferenceSpace, limits: Limits | None, evidence: Evidence
+) -> tuple[str, float | None]:
+    """The verdict, and the share of the references that have a nearer neighbour than the set.
+
+    `limits` come with an encoder's atlas. Without them, the references are the only yardstick.
+    """
+    if not references.languages_differ:
+        return NO_DIFFERENCES, None
+    if len(references.names) < FEWEST_TO_CALIBRATE:
+        return unjudged(evidence), None
+    nearest = references.nearest_distances
+    limits = limits or Limits(CAUTION, float(np.quantile(nearest, FAR_SHARE)))
+    return match_of(ranking, limits, evidence), float((nearest < ranking[0]["distance"]).mean())
+
+
+def unjudged(evidence: Evidence) -> str:
+    return TOO_LITTLE if evidence.duration_s < FEWEST_SECONDS else UNCALIBRATED

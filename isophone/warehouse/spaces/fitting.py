@@ -13,17 +13,32 @@ from isophone.analytics.spaces.selection import (
 )
 from isophone.analytics.spaces.strays import find_strays
 from isophone.warehouse.settings import Settings
+from isophone.warehouse.study.atlas import BuiltInAtlas
 from isophone.warehouse.study.clips import Clips, Texts
 
 USED = "used"
+# Unless `min_clips` is set, a language needs either of these.
+FEWEST_CLIPS, FEWEST_SECONDS = 10, 20
 
 
 def has_enough_clips(clips: Clips, settings: Settings) -> Mask:
     """For each clip, whether its language is large enough to analyse."""
-    return np.bincount(clips.codes)[clips.codes] >= settings.min_clips
+    is_enough = np.bincount(clips.codes) >= (settings.min_clips or FEWEST_CLIPS)
+    if settings.min_clips is None:
+        is_enough |= np.bincount(clips.codes, np.nan_to_num(clips.seconds)) >= FEWEST_SECONDS
+    return is_enough[clips.codes]
 
 
-def judge_clips(clips: Clips, settings: Settings) -> tuple[Floats, Texts]:
+def nuisance_of(atlas: BuiltInAtlas | None, settings: Settings) -> Floats | None:
+    """The directions in which microphones move a vector. Only an encoder's atlas knows them."""
+    if atlas is None or not settings.ignore_microphones:
+        return None
+    return atlas.microphone_moves / np.sqrt(len(atlas.microphone_moves))
+
+
+def judge_clips(
+    clips: Clips, settings: Settings, nuisance: Floats | None = None
+) -> tuple[Floats, Texts]:
     """Each clip's silhouette, and its status: used, too few clips, outlier or over the cap."""
     scores = np.full(len(clips), np.nan)
     status = np.full(len(clips), "too few clips", object)
@@ -32,7 +47,7 @@ def judge_clips(clips: Clips, settings: Settings) -> tuple[Floats, Texts]:
         kept = clips[enough]
         scores[enough] = silhouettes(kept.vectors, kept.codes, settings.silhouette_metric)
         if settings.outlier_share is None:
-            outlier = find_strays(kept.vectors, kept.codes, fit(kept, settings))
+            outlier = find_strays(kept.vectors, kept.codes, fit(kept, settings, nuisance))
         else:
             outlier = lowest_share(scores[enough], kept.codes, settings.outlier_share)
         turn = ranks_within(kept.codes, outlier, seeded_draws(kept.ids, settings.seed))
@@ -42,13 +57,15 @@ def judge_clips(clips: Clips, settings: Settings) -> tuple[Floats, Texts]:
     return scores, status
 
 
-def used_clips(clips: Clips, settings: Settings) -> Clips:
-    is_used: Mask = judge_clips(clips, settings)[1] == USED
+def used_clips(clips: Clips, settings: Settings, nuisance: Floats | None = None) -> Clips:
+    is_used: Mask = judge_clips(clips, settings, nuisance)[1] == USED
     return clips[is_used]
 
 
-def fit(clips: Clips, settings: Settings) -> Space:
-    return fit_space(clips.vectors, clips.codes, settings.shrinkage, settings.balance_languages)
+def fit(clips: Clips, settings: Settings, nuisance: Floats | None = None) -> Space:
+    return fit_space(
+        clips.vectors, clips.codes, settings.shrinkage, settings.balance_languages, nuisance
+    )
 
 
 def measure(clips: Clips, space: Space, settings: Settings) -> Sample:

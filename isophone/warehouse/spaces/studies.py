@@ -1,17 +1,24 @@
 """Selecting each encoder's clips and fitting its space."""
 
 from collections.abc import Iterator, Sized
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
+from isophone.analytics.arrays import Floats
 from isophone.analytics.spaces.lda import Space
-from isophone.ingest.atlas import Atlas
 from isophone.warehouse.settings import Settings
-from isophone.warehouse.spaces.fitting import fit, has_enough_clips, judge_clips, used_clips
-from isophone.warehouse.study.atlas import atlas_additions, atlas_clips, atlas_of
+from isophone.warehouse.spaces.fitting import (
+    fit,
+    has_enough_clips,
+    judge_clips,
+    nuisance_of,
+    used_clips,
+)
+from isophone.warehouse.study.atlas import BuiltInAtlas, atlas_additions, atlas_of
 from isophone.warehouse.study.clips import Clips, clips_by_encoder
 from isophone.warehouse.tables import from_columns, from_rows, rows_of, settings_of, where
 
@@ -27,10 +34,11 @@ class Study:
     settings: Settings
     clips: Clips
     atlas: Clips | None
+    nuisance: Floats | None = None
 
     def fit(self, clips: Clips) -> Space:
         """The recipe's space for these clips, or for any subset of them."""
-        return fit(self.with_atlas(clips), self.settings)
+        return fit(self.with_atlas(clips), self.settings, self.nuisance)
 
     @property
     def is_corrected(self) -> bool:
@@ -48,11 +56,11 @@ def studies(vectors: Relation, encoders: Relation, settings: Relation) -> Iterat
     recipe = settings_of(settings)
     atlases = _atlases(encoders)
     for encoder, clips in clips_by_encoder(vectors):
-        additions = None
-        if (atlas := atlases[encoder]) and _needs_atlas(clips.names, recipe):
-            used = used_clips(atlas_clips(atlas), Settings(seed=recipe.seed))
-            additions = _additions(used, clips, recipe)
-        yield Study(encoder, recipe, clips, additions)
+        atlas, additions = atlases[encoder], None
+        nuisance = nuisance_of(atlas, recipe)
+        if atlas and _needs_atlas(clips.names, recipe):
+            additions = _additions(_used(atlas, recipe.ignore_microphones), clips, recipe)
+        yield Study(encoder, recipe, clips, additions, nuisance)
 
 
 def fitted_studies(
@@ -61,14 +69,19 @@ def fitted_studies(
     """The same, each with its space from `int_spaces`."""
     for study in studies(vectors, encoders, settings):
         (row,) = rows_of(where(spaces, encoder=study.encoder))
-        centre, axes, shares = (np.array(row[n]) for n in ("centre", "axes", "between_shares"))
-        yield study, Space(centre, axes.T, shares)
+        centre, axes, *others = (np.array(row[field.name]) for field in fields(Space))
+        yield study, Space(centre, axes.T, *others)
 
 
-def _atlases(encoders: Relation) -> dict[str, Atlas | None]:
-    """The atlas has only an encoder's default vector."""
-    rows = rows_of(encoders)
-    return {row["encoder"]: atlas_of(row) if row["has_default_vector"] else None for row in rows}
+def _atlases(encoders: Relation) -> dict[str, BuiltInAtlas | None]:
+    return {row["encoder"]: atlas_of(row, row["vector_name"]) for row in rows_of(encoders)}
+
+
+@cache
+def _used(atlas: BuiltInAtlas, ignore_microphones: bool) -> Clips:
+    """Every model of a build asks for these. No seed matters, as no language is over the cap."""
+    settings = Settings(ignore_microphones=ignore_microphones)
+    return used_clips(atlas.clips, settings, nuisance_of(atlas, settings))
 
 
 def _needs_atlas(languages: Sized, settings: Settings) -> bool:
@@ -102,14 +115,15 @@ def selection_table(vectors: Relation, encoders: Relation, settings: Relation) -
     )
 
 
-def _judged(clips: Clips, atlas: Atlas | None, settings: Settings) -> dict[str, object]:
+def _judged(clips: Clips, atlas: BuiltInAtlas | None, settings: Settings) -> dict[str, object]:
     """Among a few languages alone, the outliers would be just the clips that make two of them
     alike. So outliers are found among the atlas's languages too, as the space is fitted."""
+    nuisance = nuisance_of(atlas, settings)
     if not (atlas and _needs_atlas(clips.names, settings)):
-        scores, status = judge_clips(clips, settings)
+        scores, status = judge_clips(clips, settings, nuisance)
         return {"clip_id": clips.ids, "silhouette": scores, "status": status}
-    everyone = clips + _additions(atlas_clips(atlas), clips, settings)
-    scores, status = judge_clips(everyone, settings)
+    everyone = clips + _additions(atlas.clips, clips, settings)
+    scores, status = judge_clips(everyone, settings, nuisance)
     own = np.isin(everyone.languages, clips.names)
     return {"clip_id": everyone.ids[own], "silhouette": scores[own], "status": status[own]}
 
@@ -123,14 +137,17 @@ def spaces_table(vectors: Relation, encoders: Relation, settings: Relation) -> p
                 "n_languages": len(study.clips.names),
                 "space_size": len(study.with_atlas(study.clips).names),
                 "uses_atlas": study.atlas is not None,
+                "ignores_microphones": study.nuisance is not None,
                 "n_discriminants": space.n_discriminants,
                 "centre": space.centre,
                 "axes": list(space.axes.T),
                 "between_shares": space.between_shares,
+                "leftover": space.leftover,
             }
 
     return from_rows(
         "encoder varchar, n_languages integer, space_size integer, uses_atlas boolean, "
-        "n_discriminants integer, centre double[], axes double[][], between_shares double[]",
+        "ignores_microphones boolean, n_discriminants integer, centre double[], axes double[][], "
+        "between_shares double[], leftover double[]",
         rows(),
     )

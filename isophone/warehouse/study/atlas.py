@@ -1,37 +1,85 @@
 """The built-in atlas as reference clips, and the rule for using it beside the user's own."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from isophone.ingest import atlas as built_in
-from isophone.ingest.atlas import Atlas, find_atlas
-from isophone.warehouse.study.clips import Clips
+from isophone.analytics.arrays import Floats
+from isophone.ingest.atlases.built_in import atlas_encoders, atlas_named, moves_of
+from isophone.ingest.atlases.file import Atlas, citation_of, licence_of
+from isophone.warehouse.study.clips import Clips, texts
 from isophone.warehouse.tables import Row, from_rows
+
+BOTH = "both"  # the name for an encoder's two vectors, end to end
+
+
+@dataclass(frozen=True)
+class BuiltInAtlas:
+    """One encoder's atlas, and what was learnt with it, for one choice of vector."""
+
+    encoder: str
+    vector: str
+
+    @property
+    def file(self) -> Atlas:
+        return atlas_named(self.encoder)
+
+    @cached_property
+    def clips(self) -> Clips:
+        return atlas_clips(self.file, self._chosen(self.file.vectors))
+
+    @cached_property
+    def corpora(self) -> dict[str, str]:
+        """The corpus of each clip, by its id."""
+        return dict(zip(*(texts(self.file.clips[n]) for n in ("clip_id", "corpus")), strict=True))
+
+    @cached_property
+    def microphone_moves(self) -> Floats:
+        return self._chosen(moves_of(self.encoder).microphone)
+
+    @cached_property
+    def word_moves(self) -> Floats:
+        return self._chosen(moves_of(self.encoder).words)
+
+    def _chosen(self, matrices: Mapping[str, Floats]) -> Floats:
+        return np.hstack(list(matrices.values())) if self.vector == BOTH else matrices[self.vector]
+
+
+def vector_choices(atlas: Atlas) -> list[str]:
+    return [*atlas.vectors, *([BOTH] if len(atlas.vectors) == 2 else [])]
 
 
 def atlases_table() -> pa.Table:
-    def row(name: str, fingerprint: str) -> Row:
-        with np.load(built_in.FOLDER / f"{name}.npz") as stored:
-            languages = np.unique(stored["languages"]).tolist()
-        credit = {"licence": built_in.LICENCE, "citation": built_in.CITATION}
-        return {"fingerprint": fingerprint, "languages": languages, **credit}
+    def row(atlas: Atlas) -> Row:
+        return {
+            "atlas": atlas.info.name,
+            "fingerprint": atlas.info.fingerprint,
+            "vector_choices": vector_choices(atlas),
+            "languages": sorted(atlas.clips["language"].unique().to_pylist()),
+            "licence": licence_of(atlas.credits),
+            "citation": citation_of(atlas.credits),
+        }
 
     return from_rows(
-        "fingerprint varchar, languages varchar[], licence varchar, citation varchar",
-        (row(name, info.fingerprint) for name, info in built_in.atlas_encoders().items()),
+        "atlas varchar, fingerprint varchar, vector_choices varchar[], languages varchar[], "
+        "licence varchar, citation varchar",
+        (row(atlas_named(name)) for name in atlas_encoders()),
     )
 
 
-def atlas_of(encoder: Row) -> Atlas | None:
-    """For a row of `int_encoders`."""
-    return find_atlas(encoder["atlas"]) if encoder["atlas"] else None
+def atlas_of(encoder: Row, vector: str) -> BuiltInAtlas | None:
+    """For a row of `int_encoders`. There is none for a vector that the atlas lacks."""
+    if encoder["atlas"] and vector in vector_choices(atlas_named(encoder["atlas"])):
+        return BuiltInAtlas(encoder["atlas"], vector)
+    return None
 
 
-def atlas_clips(atlas: Atlas) -> Clips:
-    ids, languages, speakers = np.array([atlas.clip_ids, atlas.languages, atlas.speakers], object)
-    clips = Clips(ids, languages, speakers, atlas.vectors)
+def atlas_clips(atlas: Atlas, vectors: Floats) -> Clips:
+    ids, languages, speakers = (texts(atlas.clips[n]) for n in ("clip_id", "language", "speaker"))
+    clips = Clips(ids, languages, speakers, vectors, atlas.clips["duration_s"].to_numpy())
     return clips[np.lexsort((clips.ids, clips.languages))]
 
 

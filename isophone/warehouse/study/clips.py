@@ -25,6 +25,7 @@ class Clips:
     languages: Texts
     speakers: Texts  # each clip's `person`, None where unknown
     vectors: Floats
+    seconds: Floats  # NaN where unknown
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -83,17 +84,19 @@ class Clips:
 
 
 def clips_by_encoder(relation: Relation) -> Iterator[tuple[str, Clips]]:
-    """From rows of encoder, clip_id, language, person and, if it is needed, vector."""
+    """From rows of encoder, clip_id, language, person and, where needed, vector and duration_s."""
     for (encoder,) in sorted(relation.select("encoder").distinct().fetchall()):
         yield encoder, read_clips(where(relation, encoder=encoder))
 
 
 def read_clips(relation: Relation) -> Clips:
     """Vectors are streamed into place, since sorting them in SQL would take a second copy."""
-    labels = relation.select("clip_id, language, person").order("language, clip_id")
-    ids, languages, speakers = (texts(column) for column in labels.to_arrow_table().columns)
+    length = "duration_s" if "duration_s" in relation.columns else "null::double"
+    labels = relation.select(f"clip_id, language, person, {length}").order("language, clip_id")
+    *columns, lengths = labels.to_arrow_table().columns
+    (ids, languages, speakers), seconds = map(texts, columns), lengths.to_numpy()
     if "vector" not in relation.columns:
-        return Clips(ids, languages, speakers, np.empty((len(ids), 0)))
+        return Clips(ids, languages, speakers, np.empty((len(ids), 0)), seconds)
     row_of = {clip_id: row for row, clip_id in enumerate(ids)}
     vectors = np.empty((0, 0), np.float32)
     for batch in relation.select("clip_id, vector").to_arrow_reader(10_000):
@@ -101,7 +104,7 @@ def read_clips(relation: Relation) -> Clips:
         if not len(vectors):
             vectors = np.empty((len(ids), block.shape[1]), np.float32)
         vectors[[row_of[clip_id] for clip_id in batch["clip_id"].to_pylist()]] = block
-    return Clips(ids, languages, speakers, vectors)
+    return Clips(ids, languages, speakers, vectors, seconds)
 
 
 def texts(column: pa.ChunkedArray) -> Texts:

@@ -5,6 +5,7 @@ select
     neighbors.name as neighbor_name,
     neighbors.family,
     neighbors.subfamily,
+    neighbors.is_genealogical,
     neighbors.macroarea,
     exists(
         select 1

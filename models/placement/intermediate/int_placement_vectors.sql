@@ -7,9 +7,12 @@ select
     clip_id,
     clips.person,
     clips.duration_s,
-    clips.preparation = 'joined' as is_joined,
-    embeddings.vector
+    clips.preparation,
+    clips.recorded_in as corpus,
+    acoustics.* exclude (clip_id),
+    vectors.vector
 from {{ ref('stg_clips') }} as clips
-inner join {{ ref('stg_embeddings') }} as embeddings using (clip_id)
-inner join {{ ref('stg_encoders') }} as encoders using (encoder)
-where embeddings.vector_name = encoders.vector_names[1]
+inner join {{ ref('int_vectors') }} as vectors using (clip_id)
+inner join {{ ref('int_encoders') }} as encoders using (encoder)
+left join {{ ref('stg_acoustics') }} as acoustics using (clip_id)
+where vectors.vector_name = encoders.default_vector

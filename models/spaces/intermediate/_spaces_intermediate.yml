@@ -1,4 +1,6 @@
 models:
+  - name: int_recording_findings
+    description: One row per language and way in which it is recorded worse than the others.
   - name: int_clip_selection
     description: One row per clip of the study, with its silhouette and whether it is used.
   - name: int_used_vectors

@@ -15,3 +15,5 @@ models:
       unit of analysis and value of it.
   - name: int_build_notes
     description: The rows of `build_notes`, and whether each says that its mart is empty.
+  - name: int_vectors
+    description: The stored vectors and, where it is in use, the vector `both` that joins two.

@@ -31,7 +31,11 @@ left_out as (
         encoder,
         'language_distances' as relation,
         concat(
-            'Left out for having fewer than ', any_value(settings.min_clips), ' clips: ',
+            'Left out for having fewer than ',
+            coalesce(
+                any_value(settings.min_clips) || ' clips', '10 clips and under 20 s of speech'
+            ),
+            ': ',
             string_agg(concat(language, ' (', n_clips, ')'), ', ' order by language), '.'
         ) as note
     from {{ ref('language_samples') }}
@@ -157,7 +161,7 @@ no_unit as (
         concat(count(*), ' clips have no ', any_value(settings.unit), ' and are left out.') as note
     from {{ ref('int_clips') }}
     cross join settings
-    where language is null
+    where language is null and not is_for_placing
     group by encoder
 ),
 

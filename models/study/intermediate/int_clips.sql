@@ -2,7 +2,7 @@ with
 
 embedded as (
     select encoder, clip_id
-    from {{ ref('stg_embeddings') }}
+    from {{ ref('int_vectors') }}
     inner join {{ ref('int_encoders') }} using (encoder, vector_name)
 ),
 
@@ -10,12 +10,16 @@ labelled as (
     select
         clips.* exclude (language, spans),
         clips.language as spoken_language,
+        corpora.is_for_placing,
         {{ unit_value('clips', "if(clips.role = 'query', 'language', settings.unit)") }}
             as unit_value,
-        len(settings.languages || settings.unit_values) = 0
-        or list_contains(settings.languages, clips.language)
-        or list_contains(settings.unit_values, unit_value) as is_chosen
+        not corpora.is_for_placing and (
+            len(settings.languages || settings.unit_values) = 0
+            or list_contains(settings.languages, clips.language)
+            or list_contains(settings.unit_values, unit_value)
+        ) as is_chosen
     from {{ ref('stg_clips') }} as clips
+    inner join {{ ref('stg_corpora') }} as corpora using (role, corpus)
     cross join {{ ref('int_settings') }} as settings
 )
 

@@ -15,6 +15,10 @@ union all
 select 'vector' as setting, null as unit, unnest(vector_names) as choice
 from {{ ref('stg_encoders') }}
 union all
+select 'vector' as setting, null as unit, 'both' as choice
+from {{ ref('stg_encoders') }}
+where len(vector_names) > 1
+union all
 select 'unit' as setting, null as unit, units.unit as choice from units
 union all
 select distinct

@@ -1,7 +1,4 @@
-"""Imitations of field word lists, made from read sentences.
-
-The atlas keeps their mean vector for each language, so that `place` can compare like with like.
-"""
+"""Imitations of field word lists, made from connected speech."""
 
 from collections.abc import Sequence
 
@@ -16,7 +13,7 @@ from isophone.ingest.audio.waves import SAMPLE_RATE, normalise_loudness
 UTTERANCE_S = 12
 
 
-def imitate(sentences: Sequence[Floats], poor_channel: bool, rng: Generator) -> Floats:
+def imitate(sentences: Sequence[Floats], rng: Generator) -> Floats:
     """One utterance of joined words, drawn from the sentences given."""
     pieces: list[Floats] = []
     speed = rng.uniform(0.6, 1.0)
@@ -24,7 +21,7 @@ def imitate(sentences: Sequence[Floats], poor_channel: bool, rng: Generator) -> 
         sentence = sentences[int(rng.integers(len(sentences)))]
         pieces.append(_word(sentence, speed, rng))
     wave = np.concatenate(pieces)[: UTTERANCE_S * SAMPLE_RATE]
-    return normalise_loudness(_poor_channel(wave, rng) if poor_channel else wave)
+    return normalise_loudness(wave)
 
 
 def _word(sentence: Floats, speed: float, rng: Generator) -> Floats:
@@ -56,18 +53,3 @@ def _slowed(wave: Floats, speed: float, size: int = 480, reach: int = 120) -> Fl
         taken = earliest + int(np.correlate(nearby, wanted).argmax())
         out[position : position + size] += window * padded[taken : taken + size]
     return out[: int(len(wave) / speed)]
-
-
-def _poor_channel(wave: Floats, rng: Generator) -> Floats:
-    """A room, a cheap microphone, tape saturation and noise, each to a random degree."""
-    if rng.random() < 0.6:
-        time = np.arange(SAMPLE_RATE // 2) / SAMPLE_RATE
-        echo = rng.normal(size=len(time)) * 10 ** (-3 * time / rng.uniform(0.1, 0.6))
-        echo *= rng.uniform(0.2, 0.9) / np.linalg.norm(echo)
-        wave = wave + signal.fftconvolve(wave, echo)[: len(wave)]
-    band = [rng.uniform(50, 350), rng.uniform(2800, 7600)]
-    wave = signal.sosfilt(signal.butter(3, band, "band", fs=SAMPLE_RATE, output="sos"), wave)
-    wave = np.tanh(wave / np.abs(wave).max() * rng.uniform(0.3, 2.5))
-    noise = signal.lfilter([1], [1, -rng.uniform(0, 0.98)], rng.normal(size=len(wave)))
-    noise *= wave.std() / noise.std() * 10 ** (-rng.uniform(12, 40) / 20)
-    return (wave + noise).astype(np.float32)

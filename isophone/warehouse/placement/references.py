@@ -1,0 +1,79 @@
+"""One encoder's references, from the warehouse and the built-in atlas, and what each rests on."""
+
+from collections.abc import Container, Iterable
+
+import numpy as np
+from duckdb import DuckDBPyRelation as Relation
+
+from isophone.ingest.atlases.built_in import limits_of
+from isophone.warehouse.placement.nuisance import placement_nuisance
+from isophone.warehouse.placement.reference_space import ReferenceSpace
+from isophone.warehouse.placement.verdict import Limits
+from isophone.warehouse.study.atlas import atlas_additions, atlas_of
+from isophone.warehouse.study.clips import Clips, read_clips
+from isophone.warehouse.study.recording import median_acoustics
+from isophone.warehouse.tables import Row, rows_of, where
+
+
+class References:
+    def __init__(self, encoder: Row, vectors: Relation) -> None:
+        """From a row of `int_encoders`, and its rows of `int_placement_vectors`."""
+        own = where(vectors, role="reference")
+        self.clips = read_clips(own)
+        self._facts = {row["clip_id"]: row for row in clip_facts(own)}
+        self._atlas = atlas_of(encoder, encoder["default_vector"])
+        self._sources: dict[str, set[str]] = {}
+        self.limits: Limits | None = None
+        if self._atlas:
+            self.clips += atlas_additions(self._atlas.clips, self.clips)
+            self.limits = Limits(**limits_of(self._atlas.encoder)[self._atlas.vector])
+            for row in self._atlas.file.clips.to_pylist():
+                if self._facts.setdefault(row["clip_id"], row) is row:
+                    self._sources[row["clip_id"]] = {span["source_id"] for span in row["spans"]}
+        self._spaces: dict[bool, ReferenceSpace] = {}
+
+    def built_in_clips_of(self, source_ids: Iterable[str]) -> set[str]:
+        """The built-in atlas's clips of these files, which SQL cannot see."""
+        wanted = set(source_ids)
+        return {clip for clip, sources in self._sources.items() if sources & wanted}
+
+    def space(self, without: Container[str], for_words: bool) -> ReferenceSpace:
+        others = self.clips.without(without)
+        if len(others) < len(self.clips):
+            return self._fitted(others, for_words)
+        if for_words not in self._spaces:
+            self._spaces[for_words] = self._fitted(others, for_words)
+        return self._spaces[for_words]
+
+    def _fitted(self, clips: Clips, for_words: bool) -> ReferenceSpace:
+        if self._atlas is None:
+            return ReferenceSpace(clips)
+        # A reference that is a word list would draw every slow speaker, unless that is ignored.
+        for_words = for_words or any(are_words(self._facts_of(clips.of(n))) for n in clips.names)
+        return ReferenceSpace(clips, placement_nuisance(self._atlas, self._atlas.clips, for_words))
+
+    def described(self, space: ReferenceSpace) -> dict[str, Row]:
+        """What each language rests on, and how it was recorded."""
+
+        def description(clips: Clips) -> Row:
+            facts = self._facts_of(clips)
+            return {
+                "neighbor_clips": len(clips),
+                "neighbor_speakers": len(set(clips.speakers) - {None}) or None,
+                "neighbor_duration_s": round(float(np.nansum(clips.seconds)), 1) or None,
+                "neighbor_corpora": ", ".join(sorted({row["corpus"] for row in facts})),
+                "acoustics": median_acoustics(facts),
+            }
+
+        return {name: description(space.used.of(name)) for name in space.names}
+
+    def _facts_of(self, clips: Clips) -> list[Row]:
+        return [self._facts[clip] for clip in clips.ids]
+
+
+def clip_facts(vectors: Relation) -> list[Row]:
+    return rows_of(vectors.select("* exclude (vector)"))
+
+
+def are_words(clips: list[Row]) -> bool:
+    return sum(clip["preparation"] == "joined" for clip in clips) > len(clips) / 2

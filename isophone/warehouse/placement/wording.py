@@ -1,0 +1,137 @@
+"""A placement in plain sentences: its summary, and what limits it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from isophone.analytics.distances.frechet import FEWEST_CLIPS
+from isophone.base.progress import counted
+from isophone.warehouse.placement import verdict as verdicts
+from isophone.warehouse.spaces.fitting import FEWEST_SECONDS
+from isophone.warehouse.tables import Row
+
+CONFIDENT = 0.8
+NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
+FEWEST_IN_REGION = 5
+FEW_CLIPS = 5
+REGIONS = {
+    "Australia": "Australia",
+    "North America": "the Americas",
+    "South America": "the Americas",
+    "Papunesia": "island Southeast Asia and the Pacific",
+    "Africa": "Africa",
+    "Eurasia": "Eurasia",
+}
+OPENINGS = {
+    verdicts.CLOSE: "A close match: it sounds like {}.",
+    verdicts.LOOSE: "A loose match: it sounds somewhat like {}.",
+    verdicts.NOTHING_CLOSE: "Nothing in the references is close. It comes nearest to {}.",
+    verdicts.UNCALIBRATED: "Of these languages it sounds most like {}.",
+}
+WORD_LIST = (
+    "These are single words, which show far less of a language than connected speech does. A "
+    "close match takes more evidence than usual, and the ranking is less reliable."
+)
+POOR_RECORDING = (
+    "It is recorded unlike its references, so a close match takes more evidence than usual."
+)
+NO_ATLAS = (
+    "This encoder has no built-in atlas, so its distances do not allow for microphones, and nobody "
+    "has measured how often its verdicts are right."
+)
+CLASS_VECTORS = "Distances are 1 - cosine to the encoder's class vectors, not lda_cosine."
+
+
+def summary_of(verdict: str, ranking: Sequence[Row], duration_s: float) -> str:
+    if verdict == verdicts.TOO_LITTLE:
+        more = int(FEWEST_SECONDS - duration_s) + 1
+        return (
+            f"Too little audio for a verdict: {duration_s:.0f} s of speech. Record at least "
+            f"{more} s more, and two minutes in all if you can. Do not rely on this ranking."
+        )
+    if verdict == verdicts.NO_DIFFERENCES:
+        return (
+            "The references do not differ from each other any more than samples of one language "
+            "would, so this ranking means nothing. Check their labels, or add more speakers."
+        )
+    if not ranking:
+        return (
+            "This encoder has too few reference languages to rank, so there are only confusion "
+            "rates. Add three or more with `isophone ingest audio CORPUS` and the same --encoder."
+        )
+    return " ".join(_answer(verdict, ranking))
+
+
+def _answer(verdict: str, ranking: Sequence[Row]) -> Iterator[str]:
+    opening, first = OPENINGS[verdict], ranking[0]["neighbor_name"]
+    if ranking[0].get("p_nearest") is None:
+        yield opening.format(first)
+    elif len(candidates := candidates_of(ranking)) == 1:
+        yield opening.format(first)
+        yield f"The chance that {first} is the nearest is {_chance(candidates)}."
+    elif len(candidates) in NUMBERS:
+        yield opening.format(f"one of these {NUMBERS[len(candidates)]}: {_either(candidates)}")
+        yield f"The chance that one of them is the nearest is {_chance(candidates)}."
+    else:
+        yield opening.format(f"several languages, such as {_either(ranking[:3])}")
+        yield "No one of them stands out."
+    if verdict == verdicts.LOOSE and (rival := verdicts.rival_of(ranking)):
+        yield f"The nearest of another group is {rival['neighbor_name']} ({rival['subfamily']})."
+    if verdict == verdicts.UNCALIBRATED:
+        yield f"Judging how close that is takes {verdicts.FEWEST_TO_CALIBRATE} reference languages."
+
+
+def candidates_of(ranking: Sequence[Row]) -> list[Row]:
+    """The first language, and as few others as it takes to be confident of holding the nearest."""
+    chosen, others = [ranking[0]], sorted(ranking[1:], key=lambda row: -row["p_nearest"])
+    while sum(row["p_nearest"] for row in chosen) < CONFIDENT:
+        chosen.append(others.pop(0))
+    return sorted(chosen, key=lambda row: row["rank"])
+
+
+def _either(rows: Sequence[Row]) -> str:
+    *others, last = (row["neighbor_name"] for row in rows)
+    return f"{', '.join(others)} or {last}"
+
+
+def _chance(rows: Sequence[Row]) -> str:
+    chance = sum(row["p_nearest"] for row in rows)
+    return "over 99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def coverage_caveats(references: Sequence[Row], own: Row) -> Iterator[str]:
+    """What the references lack, since nothing can be found near a language that is not there.
+
+    `own` has the facts of the language that the set's label names, if it names one.
+    """
+    # A creole of English says little about the other languages of Australia.
+    rooted = (
+        row
+        for row in references
+        if row["is_genealogical"]
+        and (row["family"] != "Indo-European" or row["macroarea"] == "Eurasia")
+    )
+    counts = Counter(REGIONS.get(row["macroarea"]) for row in rooted)
+    own_region = REGIONS.get(own["macroarea"])
+    regions = [own_region] if own_region else dict.fromkeys(REGIONS.values())
+    if thin := [f"{r} ({counts[r] or 'none'})" for r in regions if counts[r] < FEWEST_IN_REGION]:
+        yield (
+            f"The {len(references)} references hardly cover the indigenous languages of "
+            f"{'its own region, ' if own_region else ''}{' or of '.join(thin)}, so a language from "
+            "there may have nothing like it here."
+        )
+    if own["is_genealogical"] and not any(row["same_family"] for row in references):
+        yield f"No reference is of its own family, {own['family']}."
+
+
+def sample_caveats(n_clips: int, n_speakers: int, n_shared: int) -> list[str]:
+    caveats = {
+        f"The evidence is only {counted(n_clips, 'clip')}, and other sentences could well give "
+        "another ranking.": n_clips < FEW_CLIPS,
+        "With fewer than three known speakers, the intervals rest mostly on how much other "
+        "speakers may differ, which the set itself cannot show.": n_speakers < 3,
+        f"No FID: it takes {FEWEST_CLIPS} clips, and there are {n_clips}. "
+        f"About {(FEWEST_CLIPS - n_clips) * 13} s more of speech would do.": n_clips < FEWEST_CLIPS,
+        f"The references hold this same audio in {counted(n_shared, 'clip')}, "
+        "left out for this placement.": n_shared > 0,
+    }
+    return [caveat for caveat, applies in caveats.items() if applies]

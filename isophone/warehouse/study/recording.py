@@ -1,0 +1,76 @@
+"""Whether a language or a placed set is recorded worse than those that it is compared with."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from duckdb import DuckDBPyRelation as Relation
+from more_itertools import map_reduce
+
+from isophone.warehouse.tables import Row, from_rows, rows_of
+
+WORSE_THAN_SHARE = 0.9  # of the other languages
+
+
+class Fault(NamedTuple):
+    finding: str
+    measure: str
+    margin: float  # how far from the usual value is too far, in the direction of worse
+    wording: str
+
+
+FAULTS = (
+    Fault(
+        "noisy",
+        "snr_db",
+        -12,
+        "Its speech is {own:.0f} dB above the noise, against {usual:.0f} dB",
+    ),
+    Fault(
+        "narrow band",
+        "bandwidth_hz",
+        -2500,
+        "Its speech reaches only {own:,.0f} Hz, against {usual:,.0f} Hz",
+    ),
+    Fault(
+        "clipped",
+        "clipped_percent",
+        0.5,
+        "At least {own:.1f}% of its samples are clipped, against {usual:.1f}%",
+    ),
+)
+
+
+def median_acoustics(clips: Sequence[Row]) -> Row | None:
+    """None if no clip has been measured."""
+    measured = [clip for clip in clips if clip["snr_db"] is not None]
+    if not measured:
+        return None
+    return {f.measure: float(np.median([clip[f.measure] for clip in measured])) for f in FAULTS}
+
+
+def recording_faults(own: Row, others: Sequence[Row]) -> Iterator[Row]:
+    """Each row holds one language's `median_acoustics`."""
+    for fault in FAULTS if others else ():
+        value, values = own[fault.measure], np.array([other[fault.measure] for other in others])
+        usual = np.median(values)
+        is_rare = np.mean((value - values) / fault.margin > 0) >= WORSE_THAN_SHARE
+        if is_rare and (value - usual) / fault.margin >= 1:
+            comparison = fault.wording.format(own=value, usual=usual)
+            detail = f"{comparison} for the typical language that it is compared with."
+            yield {"finding": fault.finding, "value": value, "detail": detail}
+
+
+def recording_findings_table(languages: Relation) -> pa.Table:
+    """From rows of `language_acoustics`."""
+    by_encoder = map_reduce(rows_of(languages), lambda row: row["encoder"])
+    return from_rows(
+        "encoder varchar, language varchar, finding varchar, value double, detail varchar",
+        (
+            own | fault
+            for rows in by_encoder.values()
+            for own in rows
+            for fault in recording_faults(own, [other for other in rows if other is not own])
+        ),
+    )

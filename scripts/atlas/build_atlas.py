@@ -1,0 +1,167 @@
+"""Rebuild the built-in atlases from the manifests of their corpora.
+
+    python scripts/atlas/build_atlas.py SPEECH_FOLDER WAREHOUSE
+
+SPEECH_FOLDER has a folder for each corpus below, with a `manifest.csv`. WAREHOUSE is a working
+file, which lets an interrupted run carry on. Run this after any change to the preparation of audio,
+to an encoder's fingerprint or to the distances. It takes about two hours on two cores.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from altered_speech import Loader, poor_recordings, word_list
+from more_itertools import map_reduce
+from trials import calibrated_limits
+
+from isophone import Warehouse
+from isophone.analytics.arrays import Floats, encode, group_means
+from isophone.analytics.spaces.lda import Space, fit_space
+from isophone.ingest.atlases.built_in import (
+    Moves,
+    atlas_file,
+    atlas_named,
+    write_limits,
+    write_moves,
+)
+from isophone.ingest.atlases.file import Atlas, Credit, write_atlas
+from isophone.ingest.audio.waves import AudioError, load_clips
+from isophone.ingest.encoders import load_encoder
+from isophone.ingest.encoders.interface import Encoder
+from isophone.ingest.spans import Clip, Span
+from isophone.ingest.store.atlases import stored_atlas
+from isophone.ingest.store.connection import reading
+from isophone.warehouse.settings import Settings
+from isophone.warehouse.study.atlas import BuiltInAtlas, vector_choices
+
+CREDITS = [
+    Credit(
+        corpus="apics",
+        licence="CC-BY-4.0",
+        citation="Michaelis, Maurer, Haspelmath & Huber (eds.). 2013. Atlas of Pidgin and Creole "
+        "Language Structures Online, and the author of each survey chapter",
+    ),
+    Credit(
+        corpus="common_voice",
+        licence="CC0-1.0",
+        citation="Common Voice 6.1, by Mozilla and the Common Voice contributors. Ardila et al. "
+        "2020. Common Voice: A massively-multilingual speech corpus. LREC 2020",
+    ),
+    Credit(
+        corpus="fleurs",
+        licence="CC-BY-4.0",
+        citation="FLEURS, by Google. Conneau et al. 2022. FLEURS: Few-shot learning evaluation of "
+        "universal representations of speech. arXiv 2205.12446",
+    ),
+    Credit(
+        corpus="multi_cast",
+        licence="CC-BY-4.0",
+        citation="Haig & Schnell (eds.). Multi-CAST: Multilingual corpus of annotated spoken "
+        "texts, and the author of each corpus",
+    ),
+    Credit(
+        corpus="sarawak_malay",
+        licence="CC-BY-4.0",
+        citation="Rahim, Juan & Mohamad. 2023. Conversations in Sarawak Malay",
+    ),
+]
+
+
+class Plan(NamedTuple):
+    vectors: tuple[str, ...]
+    most_recordings: int | None  # of a language in one corpus
+    spread_weight: float  # of the poor recordings' moves about their mean
+
+
+PLANS = {
+    # Studies made with whisper-base rest on its first vector, and keep to it. The moves span all
+    # its 512 dimensions, and at full weight would whiten away some of the languages' differences.
+    "whisper-base": Plan(("decoder",), None, 0.1),
+    "whisper-small": Plan(("decoder", "encoder"), 20, 1),
+}
+
+
+def embed_corpora(speech: Path, db: Path, name: str, plan: Plan) -> Atlas:
+    for corpus in (credit.corpus for credit in CREDITS):
+        summary = Warehouse(db).ingest(
+            speech / corpus / "manifest.csv",
+            encoder=name,
+            name=corpus,
+            max_clips_per_language=plan.most_recordings,
+        )
+        print(summary)
+    with reading(db) as con:
+        atlas = stored_atlas(con, name)
+    return replace(atlas, credits=CREDITS, vectors={n: atlas.vectors[n] for n in plan.vectors})
+
+
+def audio_loader(db: Path, atlas: Atlas) -> Loader:
+    with reading(db) as con:
+        paths = dict(con.execute("select source_id, path from raw.recordings").fetchall())
+    spans = {clip["clip_id"]: clip["spans"] for clip in atlas.clips.to_pylist()}
+
+    def load(clip_id: str) -> Floats:
+        local = tuple(
+            Span(paths[span["source_id"]], span["start_s"], span["end_s"], span["channel"])
+            for span in spans[clip_id]
+        )
+        (wave,) = load_clips([Clip(clip_id, local)])
+        if isinstance(wave, AudioError):
+            raise wave
+        return wave
+
+    return load
+
+
+def learn_moves(atlas: Atlas, encoder: Encoder, load: Loader, spread_weight: float) -> Moves:
+    ids, languages, seconds = (
+        atlas.clips[column].to_pylist() for column in ("clip_id", "language", "duration_s")
+    )
+    spoilt, waves = zip(*poor_recordings(dict(zip(ids, seconds, strict=True)), load), strict=True)
+    poor = encoder.embed(waves).vectors
+    clips_of = map_reduce(zip(languages, ids, strict=True), lambda one: one[0], lambda one: one[1])
+    lists = [word_list(language, clips, load) for language, clips in sorted(clips_of.items())]
+    words = encoder.embed(lists).vectors
+    moves = Moves(microphone={}, words={})
+    for name, vectors in atlas.vectors.items():
+        space = fit_space(vectors, encode(languages), Settings().shrinkage, balanced=True)
+        originals = vectors[[ids.index(clip) for clip in spoilt]]
+        found = sideways(space, originals, poor[name])
+        mean = found.mean(axis=0)
+        moves.microphone[name] = mean + (found - mean) * np.sqrt(spread_weight)
+        moves.words[name] = sideways(space, group_means(vectors, encode(languages)), words[name])
+    return moves
+
+
+def sideways(space: Space, before: Floats, after: Floats) -> Floats:
+    """Each move, less its part along the line to the centre.
+
+    Spoilt speech shows less of its language, and so moves towards the centre. That changes no
+    cosine, and to whiten it away would be to whiten away the languages.
+    """
+    start, end = space.transform(before), space.transform(after)
+    kept = (start * end).sum(axis=1, keepdims=True) / (start**2).sum(axis=1, keepdims=True)
+    return after - space.centre - kept * (before - space.centre)
+
+
+def main(speech: str, db: str) -> None:
+    for name, plan in PLANS.items():
+        atlas = embed_corpora(Path(speech), Path(db), name, plan)
+        # Half precision halves the size, and moves no distance in its third decimal.
+        write_atlas(atlas, atlas_file(name), np.float16)
+        load = audio_loader(Path(db), atlas)
+        write_moves(name, learn_moves(atlas, load_encoder(name), load, plan.spread_weight))
+    for name in PLANS:
+        # A placement falls back to the first vector where some clips have no other.
+        choices = vector_choices(atlas_named(name))
+        limits = {
+            v: calibrated_limits(BuiltInAtlas(name, v)) for v in sorted({choices[0], choices[-1]})
+        }
+        write_limits(name, {vector: found._asdict() for vector, found in limits.items()})
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
