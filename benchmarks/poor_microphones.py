@@ -10,7 +10,7 @@ import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 
@@ -57,11 +57,14 @@ def record_again(source: Path, target: Path, recorder: Recorder, seed: int) -> N
         steps = ["loudnorm=I=-23", "aresample=16000", *recorder.filters.split(",")]
         speech = [graph.add(*step.split("=", 1)) for step in steps]
         noise = graph.add("anoisesrc", f"{recorder.noise}:sample_rate=16000:seed={seed}")
-        mix, entry = graph.add("amix", "duration=first"), graph.add_abuffer(original.streams[0])
+        mix, entry = (
+            graph.add("amix", "duration=first"),
+            graph.add_abuffer(original.streams.audio[0]),
+        )
         graph.link_nodes(entry, *speech, mix, graph.add("abuffersink"))
         noise.link_to(mix, input_idx=1)
         graph.configure()
-        stream = copy.add_stream(recorder.codec, recorder.rate, layout="mono")
+        stream: Any = copy.add_stream(recorder.codec, recorder.rate, layout="mono")
         stream.bit_rate = recorder.bit_rate or 0
         for frame in (*original.decode(audio=0), None):
             entry.push(frame)

@@ -86,7 +86,7 @@ def atlas(
     ] = False,
 ) -> None:
     """Load reference languages that come as vectors, with no audio."""
-    from isophone.ingest.precomputed import ingest_atlas
+    from isophone.ingest.atlas_import import ingest_atlas
 
     _finish(db, ingest_atlas(db, file, encoder, place_only))
 

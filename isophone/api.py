@@ -50,7 +50,7 @@ class Warehouse:
         self, encoder: str | None = None, *, file: Location | None = None, place_only: bool = False
     ) -> IngestSummary:
         """An atlas file, or with none the built-in atlas. `place_only` keeps it from the study."""
-        from isophone.ingest.precomputed import ingest_atlas
+        from isophone.ingest.atlas_import import ingest_atlas
 
         return ingest_atlas(self.path, Path(file) if file else None, encoder, place_only)
 

@@ -9,7 +9,7 @@ from isophone.report.figures import correlations, distances, robustness, trees
 from isophone.report.figures.placed import PlacedSet
 from isophone.report.study import Study
 from isophone.report.wording import filled, joined, p_is
-from isophone.warehouse.placement.verdict import coverage_caveat
+from isophone.warehouse.placement.wording import thin_regions
 from isophone.warehouse.tables import Row
 
 NEAREST = """
@@ -39,6 +39,9 @@ DOUBTS = {
     "two clusters": "The clips fall into two clusters",
     "unstable position": "The distances change most from sample to sample",
     "no direction": "The sample cannot be told from the centre of the space",
+    "noisy": "The recordings are much noisier than the rest",
+    "narrow band": "The recordings lack the higher frequencies",
+    "clipped": "The recordings are clipped",
 }
 
 
@@ -188,8 +191,8 @@ def _coverage(study: Study) -> Iterator[str]:
     areas = [row["macroarea"] for row in study.analysed]
     # With many of unknown origin, "none from Africa" could be false.
     is_known = len(areas) >= ENOUGH_TO_GENERALISE and areas.count(None) < len(areas) / 10
-    if is_known and (gaps := coverage_caveat(areas)):
-        yield gaps
+    if is_known and (thin := thin_regions(study.analysed)):
+        yield f"The study hardly covers the indigenous languages of {thin}."
     for column, what in (("latitude", "coordinates"), ("asjp_doculect", "a word list")):
         if names := [row["name"] for row in study.analysed if row[column] is None]:
             yield f"Without {what}, and so left out of the correlations: {joined(names)}."

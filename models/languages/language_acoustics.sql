@@ -1,14 +1,1 @@
-select
-    clips.encoder,
-    clips.language,
-    count(*) as n_clips,
-    median(acoustics.noise_dbfs) as noise_dbfs,
-    median(acoustics.snr_db) as snr_db,
-    median(acoustics.bandwidth_hz) as bandwidth_hz,
-    median(acoustics.clipped_percent) as clipped_percent,
-    median(acoustics.loudness_lufs) as loudness_lufs
-from {{ ref('clips') }} as clips
-inner join {{ ref('stg_acoustics') }} as acoustics using (clip_id)
-where clips.is_used
-group by clips.encoder, clips.language
-order by clips.encoder, clips.language
+select * from {{ ref('int_language_acoustics') }} order by encoder, language

@@ -34,7 +34,13 @@ CODECS = (
 
 def poor_recorder(rng: Generator) -> Callable[[Floats], Floats]:
     """One room and one recorder, with faults drawn at random, to play any speech through."""
-    chances = {_room: 0.55, _noise: 0.65, _microphone: 0.7, _overload: 0.35, _codec: 0.6}
+    chances: dict[Callable[[Generator], Effect], float] = {
+        _room: 0.55,
+        _noise: 0.65,
+        _microphone: 0.7,
+        _overload: 0.35,
+        _codec: 0.6,
+    }
     effects: list[Effect] = []
     while not effects:
         effects = [draw(rng) for draw, chance in chances.items() if rng.random() < chance]

@@ -13,8 +13,8 @@ import numpy as np
 
 from isophone.ingest.languages import resolve_encoder_labels
 from isophone.ingest.store.connection import ensure_warehouse, reading
-from isophone.warehouse.placement.nuisance import placement_nuisance
-from isophone.warehouse.placement.reference_space import SETTINGS, ReferenceSpace
+from isophone.warehouse.placement.nuisance import space_for_sentences
+from isophone.warehouse.placement.reference_space import SETTINGS
 from isophone.warehouse.placement.verdict import FAR_SHARE, Evidence, Limits, lead_of
 from isophone.warehouse.project import TemporaryModels
 from isophone.warehouse.spaces.fitting import FEWEST_SECONDS
@@ -101,7 +101,7 @@ def _trials(
     atlas: BuiltInAtlas, facts: dict[str, Row], is_placed: np.ndarray, returning: Sequence[str]
 ) -> Iterator[Trial]:
     fitted, placed = atlas.clips[~is_placed], atlas.clips[is_placed]
-    references = ReferenceSpace(fitted, placement_nuisance(atlas, fitted, for_words=False))
+    references = space_for_sentences(fitted, atlas)
     returned = [one for one in map(placed.of, returning) if one.seconds.sum() >= FEWEST_SECONDS]
     names = [*references.names, *(one.names[0] for one in returned)]
     sets = list(_sets(atlas, placed))

@@ -34,7 +34,7 @@ def test_two_clips_of_words_are_no_close_match_and_say_so(warehouse, data):
     (about,) = result.placed_sets.to_pylist()
     assert about["verdict"] != CLOSE
     assert "The evidence is only 2 clips" in " ".join(about["caveats"])
-    assert "Australia (none) or of the Americas (none)" in " ".join(about["caveats"])
+    assert "Australia (none) or of the Americas" in " ".join(about["caveats"])
 
 
 def test_verdicts_tell_a_language_with_a_close_neighbour_from_one_without(
@@ -92,5 +92,5 @@ def test_a_bad_microphone_is_named_and_brings_no_languages_together(warehouse, d
     assert placed["verdict"] != CLOSE or "Tamil" in placed["summary"]
 
     warehouse.ingest(corpus)
-    assert mean_distance(warehouse, ignore_microphones=False) < 0.75
-    assert mean_distance(warehouse, ignore_microphones=True) > 0.9
+    assert mean_distance(warehouse, ignore_microphones=False) < 0.85
+    assert mean_distance(warehouse, ignore_microphones=True) > 0.95

@@ -89,7 +89,7 @@ def test_findings_come_from_the_marts(page, real_db):
         f"Of the {with_relative} languages with another of their family here, {hits} " in findings
     )
     assert "It sounds like a Celtic language." in findings
-    assert "none from Australia" in findings
+    assert "indigenous languages of Australia (none)" in findings
     assert "related to" not in page
 
 

@@ -3,36 +3,45 @@
 import numpy as np
 
 from isophone.analytics.arrays import Floats
-from isophone.warehouse.placement.reference_space import SETTINGS
-from isophone.warehouse.spaces.fitting import nuisance_of
+from isophone.warehouse.placement.reference_space import ReferenceSpace
+from isophone.warehouse.settings import Settings
 from isophone.warehouse.study.atlas import BuiltInAtlas
 from isophone.warehouse.study.clips import Clips
 
 # The mean of fewer languages says more about them than about their corpus.
 FEWEST_LANGUAGES_IN_CORPUS = 5
+# The variation of sentences says little about that of words. Imitated word lists find their kin
+# more often when it counts for less, and when the corpora of sentences are not whitened away.
+WORD_SETTINGS = Settings(shrinkage=0.9)
 
 
-def placement_nuisance(atlas: BuiltInAtlas, clips: Clips, for_words: bool) -> Floats:
-    """Rows for `fit_space`. `clips` are those of the atlas's from which corpora are learnt.
-
-    The user's own corpora are left alone, since their languages may really be alike.
-    """
-    directions = _corpus_offsets(clips, atlas.corpora)
-    parts = [nuisance_of(atlas, SETTINGS)]
-    if for_words:
-        shift = atlas.word_moves.mean(axis=0)
-        directions.append(shift)
-        parts.append((atlas.word_moves - shift) / np.sqrt(len(atlas.word_moves)))
-    # Each direction goes in both ways, so that the rows' mean stays the microphones'.
-    return np.vstack([*parts, *directions, *(-direction for direction in directions)])
+def space_for_sentences(
+    clips: Clips, atlas: BuiltInAtlas, has_word_lists: bool = False
+) -> ReferenceSpace:
+    """A reference that is a word list would draw every slow speaker, unless that is ignored."""
+    rows = [atlas.nuisance, _both_ways(_corpus_offsets(clips, atlas.corpora))]
+    return ReferenceSpace(clips, np.vstack(rows + (_word_rows(atlas) if has_word_lists else [])))
 
 
-def _corpus_offsets(clips: Clips, corpus_of: dict[str, str]) -> list[Floats]:
-    corpora = np.array([corpus_of[clip] for clip in clips.ids])
-    parts = [clips[corpora == corpus] for corpus in np.unique(corpora)]
-    centre = clips.centroids.mean(axis=0)
-    return [
-        part.centroids.mean(axis=0) - centre
-        for part in parts
-        if len(part.names) >= FEWEST_LANGUAGES_IN_CORPUS
-    ]
+def space_for_words(clips: Clips, atlas: BuiltInAtlas) -> ReferenceSpace:
+    rows = [atlas.nuisance, *_word_rows(atlas)]
+    return ReferenceSpace(clips, np.vstack(rows), WORD_SETTINGS)
+
+
+def _word_rows(atlas: BuiltInAtlas) -> list[Floats]:
+    shift = atlas.word_moves.mean(axis=0, keepdims=True)
+    return [_both_ways(shift), (atlas.word_moves - shift) / np.sqrt(len(atlas.word_moves))]
+
+
+def _corpus_offsets(clips: Clips, corpus_of: dict[str, str]) -> Floats:
+    """Of the built-in atlas's corpora. The languages of the user's own may really be alike."""
+    built_in = clips[np.array([clip in corpus_of for clip in clips.ids])]
+    corpora = np.array([corpus_of[clip] for clip in built_in.ids])
+    parts = [built_in[corpora == corpus] for corpus in np.unique(corpora)]
+    means = [p.centroids.mean(axis=0) for p in parts if len(p.names) >= FEWEST_LANGUAGES_IN_CORPUS]
+    return np.array(means) - built_in.centroids.mean(axis=0)
+
+
+def _both_ways(directions: Floats) -> Floats:
+    """`fit_space` takes the mean of its nuisance for the mean fault, which these must not move."""
+    return np.vstack([directions, -directions])

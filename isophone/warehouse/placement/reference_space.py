@@ -19,18 +19,20 @@ FEWEST_REFERENCES = 3
 
 
 class ReferenceSpace:
-    def __init__(self, clips: Clips, nuisance: Floats | None = None) -> None:
-        self.clips, self._nuisance = clips, nuisance
-        self.used = used_clips(clips, SETTINGS, nuisance) if len(clips) else clips
+    def __init__(
+        self, clips: Clips, nuisance: Floats | None = None, settings: Settings = SETTINGS
+    ) -> None:
+        self.clips, self._nuisance, self._settings = clips, nuisance, settings
+        self.used = used_clips(clips, settings, nuisance) if len(clips) else clips
         self.names = self.used.names
 
     @cached_property
     def space(self) -> Space:
-        return fit(self.used, SETTINGS, self._nuisance)
+        return fit(self.used, self._settings, self._nuisance)
 
     @cached_property
     def _sample(self) -> Sample:
-        return measure(self.used, self.space, SETTINGS)
+        return measure(self.used, self.space, self._settings)
 
     @cached_property
     def _alone(self) -> CorrectedDistances:

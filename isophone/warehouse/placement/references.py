@@ -6,7 +6,7 @@ import numpy as np
 from duckdb import DuckDBPyRelation as Relation
 
 from isophone.ingest.atlases.built_in import limits_of
-from isophone.warehouse.placement.nuisance import placement_nuisance
+from isophone.warehouse.placement.nuisance import space_for_sentences, space_for_words
 from isophone.warehouse.placement.reference_space import ReferenceSpace
 from isophone.warehouse.placement.verdict import Limits
 from isophone.warehouse.study.atlas import atlas_additions, atlas_of
@@ -48,9 +48,10 @@ class References:
     def _fitted(self, clips: Clips, for_words: bool) -> ReferenceSpace:
         if self._atlas is None:
             return ReferenceSpace(clips)
-        # A reference that is a word list would draw every slow speaker, unless that is ignored.
-        for_words = for_words or any(are_words(self._facts_of(clips.of(n))) for n in clips.names)
-        return ReferenceSpace(clips, placement_nuisance(self._atlas, self._atlas.clips, for_words))
+        if for_words:
+            return space_for_words(clips, self._atlas)
+        has_word_lists = any(are_words(self._facts_of(clips.of(name))) for name in clips.names)
+        return space_for_sentences(clips, self._atlas, has_word_lists)
 
     def described(self, space: ReferenceSpace) -> dict[str, Row]:
         """What each language rests on, and how it was recorded."""

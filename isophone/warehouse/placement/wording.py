@@ -21,6 +21,7 @@ REGIONS = {
     "Africa": "Africa",
     "Eurasia": "Eurasia",
 }
+CONTACT_FAMILIES = ("Indo-European", "Pidgin", "Mixed Language")  # outside Eurasia
 OPENINGS = {
     verdicts.CLOSE: "A close match: it sounds like {}.",
     verdicts.LOOSE: "A loose match: it sounds somewhat like {}.",
@@ -103,24 +104,28 @@ def coverage_caveats(references: Sequence[Row], own: Row) -> Iterator[str]:
 
     `own` has the facts of the language that the set's label names, if it names one.
     """
-    # A creole of English says little about the other languages of Australia.
-    rooted = (
-        row
-        for row in references
-        if row["is_genealogical"]
-        and (row["family"] != "Indo-European" or row["macroarea"] == "Eurasia")
-    )
-    counts = Counter(REGIONS.get(row["macroarea"]) for row in rooted)
     own_region = REGIONS.get(own["macroarea"])
-    regions = [own_region] if own_region else dict.fromkeys(REGIONS.values())
-    if thin := [f"{r} ({counts[r] or 'none'})" for r in regions if counts[r] < FEWEST_IN_REGION]:
+    if thin := thin_regions(references, own_region):
         yield (
             f"The {len(references)} references hardly cover the indigenous languages of "
-            f"{'its own region, ' if own_region else ''}{' or of '.join(thin)}, so a language from "
-            "there may have nothing like it here."
+            f"{'its own region, ' if own_region else ''}{thin}, so a language from there may have "
+            "nothing like it here."
         )
     if own["is_genealogical"] and not any(row["same_family"] for row in references):
         yield f"No reference is of its own family, {own['family']}."
+
+
+def thin_regions(languages: Sequence[Row], only: str | None = None) -> str:
+    """The regions that few of these languages are from, each with its count."""
+    # A creole of English says little about the other languages of Australia.
+    counts = Counter(
+        REGIONS.get(row["macroarea"])
+        for row in languages
+        if row["family"] not in CONTACT_FAMILIES or row["macroarea"] == "Eurasia"
+    )
+    regions = [only] if only else dict.fromkeys(REGIONS.values())
+    thin = (region for region in regions if counts[region] < FEWEST_IN_REGION)
+    return " or of ".join(f"{region} ({counts[region] or 'none'})" for region in thin)
 
 
 def sample_caveats(n_clips: int, n_speakers: int, n_shared: int) -> list[str]:

@@ -31,9 +31,7 @@ def has_enough_clips(clips: Clips, settings: Settings) -> Mask:
 
 def nuisance_of(atlas: BuiltInAtlas | None, settings: Settings) -> Floats | None:
     """The directions in which microphones move a vector. Only an encoder's atlas knows them."""
-    if atlas is None or not settings.ignore_microphones:
-        return None
-    return atlas.microphone_moves / np.sqrt(len(atlas.microphone_moves))
+    return atlas.nuisance if atlas and settings.ignore_microphones else None
 
 
 def judge_clips(

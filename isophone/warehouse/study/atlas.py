@@ -37,8 +37,10 @@ class BuiltInAtlas:
         return dict(zip(*(texts(self.file.clips[n]) for n in ("clip_id", "corpus")), strict=True))
 
     @cached_property
-    def microphone_moves(self) -> Floats:
-        return self._chosen(moves_of(self.encoder).microphone)
+    def nuisance(self) -> Floats:
+        """Rows whose outer products sum to the second moment of what poor recorders do."""
+        moves = self._chosen(moves_of(self.encoder).microphone)
+        return moves / np.sqrt(len(moves))
 
     @cached_property
     def word_moves(self) -> Floats:

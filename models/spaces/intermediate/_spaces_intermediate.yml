@@ -1,4 +1,6 @@
 models:
+  - name: int_language_acoustics
+    description: The rows of `language_acoustics`.
   - name: int_recording_findings
     description: One row per language and way in which it is recorded worse than the others.
   - name: int_clip_selection
