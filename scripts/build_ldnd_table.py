@@ -2,8 +2,8 @@
 
     python scripts/build_ldnd_table.py ASJP_CLDF_FOLDER_OR_ZIP
 
-It covers the languages of corpus_labels.csv and varieties.csv and those with a two-letter code,
-under both rules of choice.
+It covers the languages of corpus_labels.csv, varieties.csv and the built-in atlas, and those with a
+two-letter code, under both rules of choice.
 """
 
 import csv
@@ -15,6 +15,8 @@ from tempfile import TemporaryDirectory
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection as Connection
 
+from isophone.ingest.atlases.built_in import atlas_named
+from isophone.ingest.encoders import DEFAULT_ENCODER
 from isophone.ingest.languages import resolve_labels
 from isophone.ingest.languages.shipped import DATA, shipped_rows
 from isophone.ingest.reference_data import ingest_asjp
@@ -36,6 +38,7 @@ def main(release: Path) -> None:
 def covered_languages() -> list[str]:
     labels = [label for _, row in shipped_rows("corpus_labels.csv") for label in row.split()]
     labels += [key for key, *_ in shipped_rows("varieties.csv")]
+    labels += atlas_named(DEFAULT_ENCODER).clips["language"].unique().to_pylist()
     other_codes = [code for row in shipped_rows("codes.csv.gz") for code in row[3].split()]
     labels += [code for code in other_codes if len(code) == 2]
     return sorted({language.key for language in resolve_labels(labels).values()})

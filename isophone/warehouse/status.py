@@ -37,7 +37,8 @@ CLOSEST = """
     inner join languages as a on a.language = language_a
     inner join languages as b on b.language = language_b
     where encoder = ? and language_a < language_b and lda_cosine is not null
-    order by lda_cosine limit 5
+    -- A language with no direction can seem close to anything.
+    order by contains(coalesce(note, ''), 'says little'), lda_cosine limit 5
 """
 CORRELATIONS = """
     select if(comparison = 'emb_geo', 'geography', 'vocabulary'), r, mantel_p, n_languages

@@ -36,11 +36,18 @@ def leaks(study, paths):
     return {kind for kind, pattern in patterns.items() if re.search(pattern, text)}
 
 
-@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("form", sorted(FORMATS.keys() - {"atlas"}))
 def test_no_export_holds_anything_private(study, tmp_path, form):
     paths = export(study, form, tmp_path)
     assert paths and set(paths) == set(tmp_path.iterdir())
     assert leaks(study, paths) == set()
+
+
+def test_an_atlas_is_refused_unasked_and_holds_no_name_or_path_even_so(study, tmp_path):
+    with pytest.raises(IsophoneError, match="--include-private"):
+        export(study, "atlas", tmp_path)
+    assert not list(tmp_path.iterdir())
+    assert leaks(study, export(study, "atlas", tmp_path, include_private=True)) <= {"vector"}
 
 
 def test_the_report_holds_nothing_private(study, tmp_path):

@@ -45,7 +45,7 @@ def test_two_languages_have_no_lda_cosine_and_status_says_why(built):
     assert column(built.path, "select neighbor from nearest_languages('fin')") == ["my village"]
     status = " ".join(str(built.status()).split())
     assert "it is always 2" in status
-    assert "fewer than 10 clips: swe (4)" in status
+    assert "fewer than 10 clips and under 20 s of speech: swe (4)" in status
     assert built.status().freshness is Freshness.FRESH
 
 

@@ -20,6 +20,7 @@ from simulated_studies import (
 from isophone import Warehouse
 from isophone.warehouse.distances.stability import refits_without_each, refitted_distances
 from isophone.warehouse.placement.verdict import summary_of
+from isophone.warehouse.placement.wording import summary_of
 from isophone.warehouse.status import findings
 
 LANGUAGES = ["fin", "ekk", "spa", "ita", "deu", "nld", "rus", "pol", "tur"]
@@ -91,7 +92,7 @@ def test_wrong_clips_do_less_harm_than_with_a_fixed_share_dropped(real):
 
 def test_nothing_matches_references_that_do_not_differ(rng, real):
     (verdict,) = set(benchmark.verdicts_among_noise(real, rng))
-    assert "references do not differ" in summary_of(verdict, [], 60, None)
+    assert "references do not differ" in summary_of(verdict, [], 60)
 
 
 def test_leaving_a_language_out_is_nearly_a_refit(real):

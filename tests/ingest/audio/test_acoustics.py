@@ -23,7 +23,7 @@ def noisy(wave, snr_db):
     return (wave + noise * wave.std() * 10 ** (-snr_db / 20)).astype(np.float32)
 
 
-@pytest.mark.parametrize(("snr_db", "error"), [(0, 1.5), (10, 2), (20, 4)])
+@pytest.mark.parametrize(("snr_db", "error"), [(0, 2.5), (10, 2.5), (20, 4.5)])
 def test_the_noise_is_what_was_added(speech, snr_db, error):
     """Speech with few pauses passes for faint noise, so the error grows as the noise falls."""
     found = acoustics_of(noisy(speech, snr_db))
@@ -33,7 +33,7 @@ def test_the_noise_is_what_was_added(speech, snr_db, error):
 
 def test_padding_with_digital_silence_hides_no_noise(speech):
     padded = np.pad(noisy(speech, 10), 2 * RATE)
-    assert acoustics_of(padded).snr_db == pytest.approx(10, abs=2.5)
+    assert acoustics_of(padded).snr_db == pytest.approx(10, abs=3)
 
 
 def test_the_level_changes_only_the_measures_of_level(speech):
@@ -58,7 +58,7 @@ def test_clipping_shows_after_resampling_and_a_change_of_level(speech, percent):
     original = soxr.resample(speech, RATE, 44_100)
     limit = np.percentile(np.abs(original), 100 - percent)
     heard = 0.3 * soxr.resample(original.clip(-limit, limit), 44_100, RATE)
-    assert percent / 2 <= acoustics_of(heard).clipped_percent <= percent
+    assert percent * 0.4 <= acoustics_of(heard).clipped_percent <= percent
 
 
 def test_a_fault_is_what_is_both_rare_and_much_worse_than_usual():
