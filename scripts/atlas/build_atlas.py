@@ -79,7 +79,7 @@ class Plan(NamedTuple):
 PLANS = {
     # Studies made with whisper-base rest on its first vector, and keep to it. The moves span all
     # its 512 dimensions, and at full weight would whiten away some of the languages' differences.
-    "whisper-base": Plan(("decoder",), None, 0.1),
+    "whisper-base": Plan(("decoder",), None, 0.03),
     "whisper-small": Plan(("decoder", "encoder"), 20, 1),
 }
 

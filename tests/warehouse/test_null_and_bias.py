@@ -19,7 +19,6 @@ from simulated_studies import (
 
 from isophone import Warehouse
 from isophone.warehouse.distances.stability import refits_without_each, refitted_distances
-from isophone.warehouse.placement.verdict import summary_of
 from isophone.warehouse.placement.wording import summary_of
 from isophone.warehouse.status import findings
 
