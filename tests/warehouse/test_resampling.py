@@ -12,8 +12,12 @@ from simulated_studies import Population, true_distances
 from isophone.analytics.arrays import cosine_distances
 from isophone.analytics.distances.speaker_resampling import speaker_means
 from isophone.warehouse.distances.estimates import speaker_sample
-from isophone.warehouse.distances.stability import DisjointSamples, refits_without_each
-from isophone.warehouse.settings import resolve_settings
+from isophone.warehouse.distances.stability import (
+    DisjointSamples,
+    refits_without_each,
+    refitted_distances,
+)
+from isophone.warehouse.settings import Settings, resolve_settings
 from isophone.warehouse.spaces.fitting import fit, used_clips
 from isophone.warehouse.spaces.studies import Study
 from isophone.warehouse.study.clips import Clips, matrix, texts
@@ -101,3 +105,13 @@ def test_each_sample_has_its_own_clips_and_its_own_fit(monkeypatch):
     assert [np.bincount(clips.codes).tolist() for clips in fitted] == [[10] * 4] * 3
     assert len({clip for clips in fitted for clip in clips.ids}) == 120
     assert pool.languages == list("abcd")
+
+
+def test_samples_of_a_small_study_lie_in_the_atlass_space_as_in_their_own_refit():
+    clips = real_clips()
+    is_own = np.isin(clips.languages, ["cat", "ekk", "fin", "spa"])
+    study = Study("real", Settings(), clips[is_own], clips[~is_own])
+    pool = DisjointSamples.of(study)
+    first, second = pool.distances(20, 2)
+    refit = refitted_distances(replace(study, clips=study.clips[pool.ranks // 20 == 0]))
+    assert np.abs(first - refit).max() < 0.05 < np.abs(first - second).max()
