@@ -80,11 +80,11 @@ def trained_languages(atlas: BuiltInAtlas) -> set[str]:
 
 
 def contact_languages(atlas: BuiltInAtlas) -> set[str]:
-    return set(atlas.clips.languages[_corpora(atlas, atlas.clips) == CONTACT_CORPUS])
+    return set(atlas.clips.languages[atlas.corpora_of(atlas.clips) == CONTACT_CORPUS])
 
 
 def without_each_corpus(atlas: BuiltInAtlas, facts: dict[str, Row]) -> Iterator[Trial]:
-    corpora = _corpora(atlas, atlas.clips)
+    corpora = atlas.corpora_of(atlas.clips)
     for corpus in np.unique(corpora):
         yield from _trials(atlas, facts, corpora == corpus, returning=[])
 
@@ -125,7 +125,7 @@ def _trials(
 
 def _sets(atlas: BuiltInAtlas, placed: Clips) -> Iterator[tuple[str, bool, Clips]]:
     """Each language's clips in each corpus, whole and cut short."""
-    corpora = _corpora(atlas, placed)
+    corpora = atlas.corpora_of(placed)
     for corpus, language in sorted(set(zip(corpora, placed.languages, strict=True))):
         clips = placed[(corpora == corpus) & (placed.languages == language)]
         elapsed = clips.seconds.cumsum()
@@ -133,7 +133,3 @@ def _sets(atlas: BuiltInAtlas, placed: Clips) -> Iterator[tuple[str, bool, Clips
             yield corpus, False, clips
         if elapsed[-1] >= 2 * SHORT_S:
             yield corpus, True, clips[elapsed - clips.seconds < SHORT_S - 5]
-
-
-def _corpora(atlas: BuiltInAtlas, clips: Clips) -> np.ndarray:
-    return np.array([atlas.corpora[clip] for clip in clips.ids], object)

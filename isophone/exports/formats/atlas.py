@@ -11,7 +11,7 @@ from isophone.ingest.encoders import DEFAULT_ENCODER
 from isophone.ingest.store.atlases import stored_atlas
 from isophone.ingest.store.connection import FORMAT_VERSION, check_format
 from isophone.ingest.store.default_encoder import encoders_in_use
-from isophone.ingest.store.freshness import build_command, last_settings
+from isophone.ingest.store.freshness import build_command
 from isophone.ingest.store.sources import BUILT_IN_ATLAS
 
 HAS_OWN_VOICES = """
@@ -24,8 +24,7 @@ def write(request: Request) -> list[Path]:
     con = request.con
     if check_format(con, request.db) < FORMAT_VERSION:
         raise IsophoneError(
-            f"{request.db} has an older format. `{build_command(con, last_settings(con))}` "
-            "upgrades it."
+            f"{request.db} has an older format. `{build_command(con)}` upgrades it."
         )
     if scalar(con, HAS_OWN_VOICES, [BUILT_IN_ATLAS]) and not request.include_private:
         raise IsophoneError(

@@ -19,7 +19,7 @@ def space_for_sentences(
     clips: Clips, atlas: BuiltInAtlas, has_word_lists: bool = False
 ) -> ReferenceSpace:
     """A reference that is a word list would draw every slow speaker, unless that is ignored."""
-    rows = [atlas.nuisance, _both_ways(_corpus_offsets(clips, atlas.corpora))]
+    rows = [atlas.nuisance, _both_ways(_corpus_offsets(clips, atlas))]
     return ReferenceSpace(clips, np.vstack(rows + (_word_rows(atlas) if has_word_lists else [])))
 
 
@@ -33,10 +33,10 @@ def _word_rows(atlas: BuiltInAtlas) -> list[Floats]:
     return [_both_ways(shift), (atlas.word_moves - shift) / np.sqrt(len(atlas.word_moves))]
 
 
-def _corpus_offsets(clips: Clips, corpus_of: dict[str, str]) -> Floats:
+def _corpus_offsets(clips: Clips, atlas: BuiltInAtlas) -> Floats:
     """Of the built-in atlas's corpora. The languages of the user's own may really be alike."""
-    built_in = clips[np.array([clip in corpus_of for clip in clips.ids])]
-    corpora = np.array([corpus_of[clip] for clip in built_in.ids])
+    built_in = clips[np.array([clip in atlas.corpora for clip in clips.ids])]
+    corpora = atlas.corpora_of(built_in)
     parts = [built_in[corpora == corpus] for corpus in np.unique(corpora)]
     means = [p.centroids.mean(axis=0) for p in parts if len(p.names) >= FEWEST_LANGUAGES_IN_CORPUS]
     return np.array(means) - built_in.centroids.mean(axis=0)

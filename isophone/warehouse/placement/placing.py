@@ -54,10 +54,6 @@ class PlacedSet:
     def duration_s(self) -> float:
         return round(float(self.clips.seconds.sum()), 2)
 
-    @property
-    def n_speakers(self) -> int:
-        return len(set(self.clips.speakers) - {None})
-
     def evidence(self, is_poor: bool = False) -> Evidence:
         return Evidence(len(self.clips), self.duration_s, self.is_word_list or is_poor)
 
@@ -151,7 +147,7 @@ class Placer:
             "basis": answer.basis,
             "space_size": len(answer.ranking) or None,
             "n_clips": len(placed.clips),
-            "n_speakers": placed.n_speakers or None,
+            "n_speakers": placed.clips.n_speakers or None,
             "duration_s": placed.duration_s,
         }
         return Placement(about, answer.ranking, points)
@@ -170,7 +166,7 @@ class Placer:
             " ".join([wording.POOR_RECORDING, *(f["detail"] for f in faults)]) if faults else None,
             wording.WORD_LIST if placed.is_word_list else None,
             None if limits else wording.NO_ATLAS,
-            *wording.sample_caveats(len(placed.clips), placed.n_speakers, n_shared),
+            *wording.sample_caveats(len(placed.clips), placed.clips.n_speakers, n_shared),
         ]
         return Answer(verdict, ranking, list(filter(None, caveats)), "reference audio", percentile)
 

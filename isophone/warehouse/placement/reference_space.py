@@ -10,7 +10,7 @@ from isophone.analytics.distances.corrected import CorrectedDistances
 from isophone.analytics.distances.noise import Sample
 from isophone.analytics.spaces.lda import Space
 from isophone.warehouse.settings import Settings
-from isophone.warehouse.spaces.fitting import fit, measure, used_clips
+from isophone.warehouse.spaces.fitting import centre_weights, fit, measure, used_clips
 from isophone.warehouse.study.clips import Clips
 
 # Placements always follow the default recipe, so a build's settings never change them.
@@ -50,5 +50,5 @@ class ReferenceSpace:
     def estimate(self, sets: Sequence[Clips]) -> CorrectedDistances:
         """With the sets as further languages, after the references. None moves the centre."""
         sample = self._sample.with_unfitted((one.vectors, one.speaker_codes) for one in sets)
-        weights = np.full(len(self.names), 1 / len(self.names))
+        weights = centre_weights(self.used, self._settings)
         return CorrectedDistances(sample, np.pad(weights, (0, len(sets))))

@@ -60,7 +60,7 @@ class References:
             facts = self._facts_of(clips)
             return {
                 "neighbor_clips": len(clips),
-                "neighbor_speakers": len(set(clips.speakers) - {None}) or None,
+                "neighbor_speakers": clips.n_speakers or None,
                 "neighbor_duration_s": round(float(np.nansum(clips.seconds)), 1) or None,
                 "neighbor_corpora": ", ".join(sorted({row["corpus"] for row in facts})),
                 "acoustics": median_acoustics(facts),

@@ -10,7 +10,7 @@ import pyarrow as pa
 from isophone.analytics.arrays import Floats
 from isophone.ingest.atlases.built_in import atlas_encoders, atlas_named, moves_of
 from isophone.ingest.atlases.file import Atlas, citation_of, licence_of
-from isophone.warehouse.study.clips import Clips, texts
+from isophone.warehouse.study.clips import Clips, Texts, texts
 from isophone.warehouse.tables import Row, from_rows
 
 BOTH = "both"  # the name for an encoder's two vectors, end to end
@@ -35,6 +35,10 @@ class BuiltInAtlas:
     def corpora(self) -> dict[str, str]:
         """The corpus of each clip, by its id."""
         return dict(zip(*(texts(self.file.clips[n]) for n in ("clip_id", "corpus")), strict=True))
+
+    def corpora_of(self, clips: Clips) -> Texts:
+        """For clips that are all the atlas's."""
+        return np.array([self.corpora[clip] for clip in clips.ids], object)
 
     @cached_property
     def nuisance(self) -> Floats:

@@ -62,6 +62,11 @@ class Clips:
         numbers: dict[str | None, int] = {None: UNKNOWN}
         return np.array([numbers.setdefault(one, len(numbers)) for one in self.speakers], int)
 
+    @property
+    def n_speakers(self) -> int:
+        """Of those that are known."""
+        return len(set(self.speakers) - {None})
+
     def of(self, language: str) -> "Clips":
         return self[self.codes == self.names.index(language)]
 
