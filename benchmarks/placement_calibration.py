@@ -13,8 +13,7 @@ import numpy as np
 from common_voice_atlas import ENCODER, real_clips
 
 from isophone.warehouse.placement.ranking import rank_references
-from isophone.warehouse.placement.reference_space import SETTINGS, ReferenceSpace
-from isophone.warehouse.spaces.fitting import nuisance_of
+from isophone.warehouse.placement.reference_space import ReferenceSpace
 from isophone.warehouse.study.atlas import BuiltInAtlas
 from isophone.warehouse.study.clips import Clips
 
@@ -31,7 +30,7 @@ class Trial(NamedTuple):
 
 
 def trials(atlas: Clips, n_speakers: int) -> Iterator[Trial]:
-    nuisance = nuisance_of(BuiltInAtlas(ENCODER, "decoder"), SETTINGS)
+    nuisance = BuiltInAtlas(ENCODER, "decoder").nuisance
     for fold in range(FOLDS):
         references = ReferenceSpace(atlas[atlas.codes % FOLDS != fold], nuisance)
         for language in atlas.names[fold::FOLDS]:

@@ -62,7 +62,7 @@ def figures(con: Connection, encoder: str) -> dict[str, float]:
     )
     clips = read_clips(vectors)
     (row,) = rows_of(where(con.sql("from main_intermediate.int_encoders"), encoder=encoder))
-    nuisance = nuisance_of(atlas_of(row, row["vector_name"]), Settings())
+    nuisance = nuisance_of(atlas_of(row, row["vector_name"]), Settings(), clips)
     return {
         "combined r": scalar(con, COMBINED_R, [encoder]),
         "subfamily": scalar(con, SUBFAMILY, [encoder]),

@@ -22,7 +22,14 @@ def as_clips(vectors: Floats, languages: Codes, speakers: Codes, prefix: str = "
     order = np.argsort(languages, kind="stable")
     columns = (np.arange(len(order)), languages[order], speakers[order])
     ids, names, voices = (np.array([f"{prefix}{n:06}" for n in c], object) for c in columns)
-    return Clips(ids, names, voices, vectors[order].astype(np.float32), np.full(len(ids), np.nan))
+    return Clips(
+        ids,
+        names,
+        voices,
+        vectors[order].astype(np.float32),
+        np.full(len(ids), np.nan),
+        np.zeros(len(ids), bool),
+    )
 
 
 def sister_centres(n_languages: int, rng: Generator, dimensions: int = DIMENSIONS) -> Floats:

@@ -76,3 +76,23 @@ def embedder(monkeypatch):
     stand_in = SpectrumEmbedder()
     monkeypatch.setattr("isophone.ingest.steps.embedding.open_embedder", stand_in.open)
     return stand_in
+
+
+@pytest.fixture(scope="session")
+def villages_db(once):
+    """The survey of tests/villages.py, built by village."""
+    from generated import ingest_vectors
+    from villages import village_table
+
+    def make(db):
+        ingest_vectors(Warehouse(db), village_table())
+        Warehouse(db).build(unit="village")
+
+    return once("villages.duckdb", make)
+
+
+@pytest.fixture(scope="session")
+def placed_db(once):
+    from field_work import place_and_build
+
+    return once("placed.duckdb", place_and_build)

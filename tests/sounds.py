@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import av
 import numpy as np
@@ -89,6 +90,11 @@ def write_voice(folder, pitch, count, seed):
         wave = np.fft.irfft(band * np.fft.rfft(rng.normal(size=2 * RATE)))
         write_wav(folder / f"{number}.wav", 0.5 * wave / np.abs(wave).max())
     return folder
+
+
+def noise_as_speech():
+    """While this is entered, what `write_voice` makes passes the check for speech."""
+    return patch("isophone.ingest.audio.measuring.other_sound", lambda wave: None)
 
 
 class SpectrumEmbedder:

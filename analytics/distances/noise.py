@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from more_itertools import map_reduce
+from scipy.linalg import block_diag
 
 from isophone.analytics.arrays import Codes, Floats, group_means, group_sums, rows_by_group
 from isophone.analytics.distances.voices import TINY, UNKNOWN, Fit, Voices, voices_of
@@ -59,14 +60,14 @@ class Sample:
     def with_unfitted(self, groups: Iterable[tuple[Floats, Codes]]) -> "Sample":
         """Add further languages, each as (vectors, speakers), without fitting anything to them."""
         centre, axes = self.space.centre, self.space.axes
-        added = [
-            _centroid(voices_of(vectors - centre, speakers, axes), self.variation)[0]
-            for vectors, speakers in groups
-        ]
+        voices = [voices_of(vectors - centre, speakers, axes) for vectors, speakers in groups]
+        if not voices:
+            return self
+        added, errors = zip(*(_centroid(own, self.variation) for own in voices), strict=True)
         if self.variation.of_speakers is None:
-            added = list(map(_with_unmeasured_voice, added))
-        shared_noise = np.pad(self.shared_noise, (0, len(added)))
-        return replace(self, centroids=self.centroids + added, shared_noise=shared_noise)
+            added = tuple(map(_with_unmeasured_voice, added))
+        shared_noise = block_diag(self.shared_noise, _shared_noise(voices, errors, self.variation))
+        return replace(self, centroids=[*self.centroids, *added], shared_noise=shared_noise)
 
 
 def measure_sample(

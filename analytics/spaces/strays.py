@@ -1,44 +1,69 @@
-"""Finding the clips that belong to another language than their label says."""
+"""Finding the clips that are of another language than the rest of their set.
+
+A clip's likeness to a language is the cosine between them, seen from the centre of the space.
+docs/methods/distances.md gives the rule and how its limits were chosen.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from isophone.analytics.arrays import Codes, Floats, Mask, group_means, rows_by_group
-from isophone.analytics.spaces.lda import Space
+from isophone.analytics.arrays import Floats, Mask, unit_rows
 
-# A stray lies this share of the way from its own language to another, or further, and also this
-# many standard deviations out among its own language's clips. The first alone would take clips
-# from sisters that overlap, and the second alone every clip that is merely unusual.
-SHARE_OF_THE_WAY = 0.75
-DEVIATIONS = 3.0
+# A clip's foreignness is the share of the usual likeness to its fellows that it has lost, plus any
+# lead in its likeness to another language. Short vectors give noisier cosines, so the least
+# foreignness of a stray runs between these, by the number of dimensions.
+DIMENSIONS, LEAST_FOREIGNNESS = (512, 1536), (0.8, 0.58)
+# That is for a clip of this length. The limit rises by this much for each halving of it.
+USUAL_S, PER_HALVING = 8.0, 0.12
+# The loss must also be this many times the spread of a cosine. Where the languages hardly differ,
+# chance alone would meet the first limit.
+DEVIATIONS = 3.5
 SD_PER_MAD = 1.4826
+FEWEST_CLIPS = 4  # among fewer, there is no telling which are the rest
+ROUNDS = 6
 
 
-def find_strays(vectors: Floats, codes: Codes, space: Space) -> Mask:
-    """Each clip is judged along the line from its own language to each other language."""
-    is_stray = np.zeros(len(codes), bool)
-    centroids = space.transform(group_means(vectors, codes))
-    if len(centroids) < 2:
-        return is_stray
-    spreads, suspects = [], []
-    for language, rows in enumerate(rows_by_group(codes)):
-        others = np.delete(centroids, language, axis=0)
-        along, lengths = _towards(space.transform(vectors[rows]), others)
-        offsets = along - np.median(along, axis=0)
-        spreads.append(SD_PER_MAD * np.median(np.abs(offsets), axis=0))
-        is_far = (along > SHARE_OF_THE_WAY * lengths) & (offsets > DEVIATIONS * spreads[-1])
-        suspects.append((rows, np.where(is_far, offsets, 0).max(axis=1)))
-    # A few clips can agree by chance, so no language counts as tighter than the typical one.
-    typical = np.median(spreads)
-    for rows, offsets in suspects:
-        is_stray[rows] = offsets > DEVIATIONS * typical
-    return is_stray
+class Strays(NamedTuple):
+    is_stray: Mask
+    own_likeness: Floats  # each clip's, to the mean of its fellows that are no strays
 
 
-def _towards(points: Floats, targets: Floats) -> tuple[Floats, Floats]:
-    """How far each point lies from the mean of its fellows towards each target, and how far the
-    target is from that mean."""
-    fellows = (points.sum(axis=0) - points) / max(len(points) - 1, 1)
-    squares = (targets**2).sum(axis=1) - 2 * fellows @ targets.T + (fellows**2).sum(axis=1)[:, None]
-    lengths = np.sqrt(np.maximum(squares, 1e-12))
-    steps = points - fellows
-    return (steps @ targets.T - (steps * fellows).sum(axis=1)[:, None]) / lengths, lengths
+def find_strays(points: Floats, seconds: Floats, others: Floats) -> Strays:
+    """For one set's clips, whose lengths may be NaN, among other languages' centroids."""
+    points = unit_rows(points)
+    likenesses = points @ unit_rows(others).T
+    kept = np.ones(len(points), bool)
+    if len(points) >= FEWEST_CLIPS:
+        halvings = np.nan_to_num(np.log2(USUAL_S / seconds)).clip(-1, 3)
+        limits = np.interp(points.shape[1], DIMENSIONS, LEAST_FOREIGNNESS) + PER_HALVING * halvings
+        kept = _belonging(points, likenesses, limits, kept)
+        # The search leans towards clips that are much alike, even if they are the fewer.
+        if kept.mean() < 0.5:
+            kept = max(kept, _belonging(points, likenesses, limits, ~kept), key=np.sum)
+    return Strays(~kept, _likeness_to(points, kept))
+
+
+def _belonging(points: Floats, likenesses: Floats, limits: Floats, candidates: Mask) -> Mask:
+    """Strays pull the mean towards themselves, so this grows from the candidates' better half."""
+    kept, best = candidates, likenesses.max(axis=1)
+    for _ in range(ROUNDS):
+        own = _likeness_to(points, kept)
+        kept = candidates & (own >= np.quantile(own[candidates], 0.5, method="lower"))
+    chance = _spread(likenesses[kept])
+    for _ in range(ROUNDS):
+        own = _likeness_to(points, kept)
+        usual = float(np.median(own[kept]))
+        foreignness = (usual - own) / max(usual, 1e-9) + np.maximum(best - own, 0)
+        kept = (foreignness < limits) | (usual - own <= DEVIATIONS * chance)
+    return kept
+
+
+def _likeness_to(points: Floats, kept: Mask) -> Floats:
+    fellows = points[kept].sum(axis=0) - points * kept[:, None]
+    return (points * unit_rows(fellows)).sum(axis=1)
+
+
+def _spread(columns: Floats) -> float:
+    """The standard deviation within a column, from differences so that few rows will do."""
+    return float(SD_PER_MAD * np.median(np.abs(np.diff(columns, axis=0))) / np.sqrt(2))

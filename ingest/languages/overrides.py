@@ -11,20 +11,18 @@ from isophone.base.errors import IsophoneError
 from isophone.base.progress import notify
 from isophone.base.text import composed
 from isophone.ingest.languages.classification import built_in_tree, official_tree
+from isophone.ingest.languages.coordinates import ALIASES, MISSING, place_of
 from isophone.ingest.languages.labels import fold_name, resolve_label, resolve_labels
 from isophone.ingest.languages.word_lists import BuiltInWordLists, word_lists
-from isophone.ingest.tables.reading import Row, parse_number, read_table
+from isophone.ingest.tables.reading import Row, read_table
 
 NO_WORD_LIST = "none"
 FACT_COLUMNS = {
     "name": ["language_name"],
     "glottocode": ["glotto_code"],
-    "latitude": ["lat"],
-    "longitude": ["lon", "long", "lng"],
+    **ALIASES,
     "asjp_doculect": ["word_list", "wordlist", "doculect", "asjp"],
 }
-# What R and spreadsheets write for a missing value.
-MISSING = {"", "NA", "N/A", "#N/A", "n/a", "NULL", "-"}
 
 
 COLUMN_VALUES = """
@@ -67,7 +65,7 @@ def read_overrides(path: Path) -> dict[FileLine, Override]:
         notify(f"{path}: column {column} is not used.{_suggestion(column, FACT_COLUMNS)}")
 
     rows = {FileLine(path, row.line): row for row in table.rows}
-    parsed = {where: _parse(row, str(where), table.decimal_mark) for where, row in rows.items()}
+    parsed = {where: _parse(row, str(where)) for where, row in rows.items()}
     return {
         where: row
         for where, row in parsed.items()
@@ -102,31 +100,19 @@ def _keyed(overrides: dict[FileLine, Override], values: set[str]) -> dict[FileLi
     return keyed
 
 
-def _parse(row: Row, where: str, decimal_mark: str) -> Override:
+def _parse(row: Row, where: str) -> Override:
     if row.problem:
         raise IsophoneError(f"{where}: {row.problem}.")
     if not row.cells["language"]:
         raise IsophoneError(f"{where} has no language. Fill it in, or delete the row.")
     facts = {name: cell for name, cell in row.cells.items() if cell not in MISSING}
-    if ("latitude" in facts) != ("longitude" in facts):
-        raise IsophoneError(f"{where}: give both latitude and longitude, or neither.")
-
-    def degrees(column: str, limit: int) -> float | None:
-        if column not in facts:
-            return None
-        if abs(value := parse_number(facts[column].removesuffix("°"), where, decimal_mark)) > limit:
-            raise IsophoneError(
-                f"{where}: {column} {facts[column]} is not between -{limit} and {limit}. "
-                "Give decimal degrees, and check that the columns are not swapped."
-            )
-        return value
-
+    latitude, longitude = place_of(facts, where) or (None, None)
     return Override(
         composed(row.cells["language"]),
         " ".join(facts.get("name", "").split()) or None,
         facts.get("glottocode", "").lower() or None,
-        degrees("latitude", 90),
-        degrees("longitude", 180),
+        latitude,
+        longitude,
         facts.get("asjp_doculect"),
         composed(row.cells["language"]),
     )

@@ -1,5 +1,6 @@
 """Progress and notices. Both go to stderr, so that stdout holds results alone."""
 
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -23,4 +24,12 @@ def listed(names: Sequence[str], most: int = 12) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    if noun.endswith("corpus"):
+        return f"{noun[:-2]}ora"
+    return re.sub(r"(?<=[^aeiou])y$", "ie", noun) + (
+        "es" if re.search("(s|x|sh|ch)$", noun) else "s"
+    )

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from isophone import exports
+from isophone.cli.options import Donors, items
 from isophone.ingest import cli_options as opt
 
 
@@ -27,12 +28,27 @@ def export(
         Option(help="name (as in newick, nexus), key (as in matrix, phylip) or plain (ASCII)."),
     ] = None,
     image_format: Annotated[str, Option(help="figures: svg, pdf or png.")] = "svg",
+    origin: Annotated[
+        str | None, Option(help="figures: the place that a dialect map shows distances from.")
+    ] = None,
+    include_placed: Annotated[
+        bool,
+        Option("--include-placed", help="Matrices, trees and geojson: the placed sets too."),
+    ] = False,
+    layout: Annotated[
+        str | None, Option(help="tiers: elan or praat. manifest: nemo, kaldi, lhotse or csv.")
+    ] = None,
+    chosen_set: Annotated[
+        str | None, Option("--set", help="tiers, manifest: the placed set, if there are several.")
+    ] = None,
+    hours: Annotated[float, Option(help="manifest: how much audio to list.")] = 2,
+    donors: Donors = None,
     encoder: Annotated[str | None, Option(help="Default: that of the last build.")] = None,
     include_private: Annotated[
         bool, Option("--include-private", help="Keep speaker ids, paths and clip vectors.")
     ] = False,
 ) -> None:
-    """Write tables, distances, trees, maps, figures or an atlas for other tools and people."""
+    """Write tables, distances, trees, maps, figures, tiers or manifests for other tools."""
     paths = exports.export(
         db,
         form.lower(),
@@ -43,6 +59,12 @@ def export(
         tree=tree,
         labels=labels,
         image_format=image_format,
+        include_placed=include_placed,
+        origin=origin,
+        layout=layout,
+        set=chosen_set,
+        hours=hours,
+        donors=items(donors),
         include_private=include_private,
     )
     print(*paths, sep="\n")

@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from isophone.api import Warehouse
 from isophone.base.progress import notify
+from isophone.cli.options import Donors, items
 from isophone.cli.output import Format, FormatOption, print_rows
 from isophone.cli.reporting import report
 from isophone.cli.studying import print_findings
@@ -27,6 +28,7 @@ def place(
     plot: Annotated[
         Path | None, Option(help="Draw the ranking and the t-SNE map to a PNG, SVG or PDF file.")
     ] = None,
+    donors: Donors = None,
     split: opt.Split = None,
     tiers: opt.Tiers = None,
     encoding: opt.Encoding = None,
@@ -37,12 +39,13 @@ def place(
     """Find which reference languages some recordings sound like, and how sure that is."""
     import duckdb
 
-    from isophone.place.text import describe
+    from isophone.place.text import between_sets, describe, strays_of
 
     result = Warehouse(db).place(
         recordings,
         encoder=encoder,
         plot=plot,
+        donors=items(donors),
         language=language,
         split=split,
         tiers=tiers or (),
@@ -56,7 +59,10 @@ def place(
     else:
         print_rows(duckdb.from_arrow(result.placements), form)
         for about in result.placed_sets.to_pylist():
-            notify(" ".join([f"{about['language']}:", about["summary"], *about["caveats"]]))
+            summary = " ".join([f"{about['language']}:", about["summary"], *about["caveats"]])
+            notify("\n".join(filter(None, [summary, strays_of(result, about)])))
+        if pairs := between_sets(result, top):
+            notify(pairs)
 
 
 def demo(db: opt.Db = opt.DEFAULT_DB) -> None:

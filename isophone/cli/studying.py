@@ -1,16 +1,19 @@
 """Commands that turn a corpus into distances."""
 
-import csv
 from typing import Annotated, Any
 
 from typer import Option
 
 from isophone.api import Warehouse
 from isophone.base.errors import IsophoneError
+from isophone.cli.options import items
 from isophone.cli.reporting import report
 from isophone.ingest import cli_options as opt
 
 Recipe = Annotated[str, Option(help="default, or paper to follow Törö et al. (2025).")]
+Unit = Annotated[
+    str | None, Option(help="A manifest column to compare in place of language, such as village.")
+]
 
 
 def run(
@@ -19,6 +22,7 @@ def run(
     language: opt.Language = None,
     encoder: opt.Encoder = None,
     recipe: Recipe = "default",
+    unit: Unit = None,
     name: opt.Name = None,
     split: opt.Split = None,
     tiers: opt.Tiers = None,
@@ -49,7 +53,7 @@ def run(
         scheduler=scheduler,
     )
     print(summary)
-    warehouse.build(recipe=recipe, encoder=summary.encoder)
+    warehouse.build(recipe=recipe, encoder=summary.encoder, **({"unit": unit} if unit else {}))
     print_findings(warehouse)
     report(db)
 
@@ -57,9 +61,7 @@ def run(
 def build(
     db: opt.Db = opt.DEFAULT_DB,
     recipe: Recipe = "default",
-    unit: Annotated[
-        str | None, Option(help="A manifest column to compare in place of language.")
-    ] = None,
+    unit: Unit = None,
     languages: Annotated[
         str | None, Option(help="Refit on these languages only, such as spa,cat,ita,por.")
     ] = None,
@@ -74,12 +76,12 @@ def build(
     """Build the marts with dbt."""
     settings: dict[str, Any] = {"recipe": recipe, **_assignments(others, "--set")}
     settings["groups"] = {
-        name: _items(terms) for name, terms in _assignments(groups, "--group").items()
+        name: items(terms) for name, terms in _assignments(groups, "--group").items()
     }
     if unit:
         settings["unit"] = unit
     if languages:
-        settings["languages"] = _items(languages)
+        settings["languages"] = items(languages)
     warehouse = Warehouse(db)
     warehouse.build(**settings)
     print_findings(warehouse)
@@ -96,9 +98,3 @@ def _assignments(texts: list[str] | None, option: str) -> dict[str, str]:
         raise IsophoneError(f"{option} takes NAME=VALUE, and {bad[0]!r} has no '='.")
     pairs = (text.split("=", 1) for text in texts or ())
     return {name.strip(): value.strip() for name, value in pairs}
-
-
-def _items(text: str) -> list[str]:
-    """Split at commas. An item that holds a comma goes in double quotes, as in CSV."""
-    rows = csv.reader(text.splitlines(), skipinitialspace=True)
-    return [item.strip() for row in rows for item in row if item.strip()]

@@ -1,10 +1,12 @@
 """Files for other tools. A format is a module with `write(request)` and an entry in FORMATS."""
 
+from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from isophone.base.errors import IsophoneError
+from isophone.exports.options import Options
 
 
 class Format(NamedTuple):
@@ -16,63 +18,37 @@ class Format(NamedTuple):
 FORMATS = {
     "csv": Format("csv_tables", ("table",)),
     "parquet": Format("parquet_tables", ("table",)),
-    "matrix": Format("matrix", ("measure", "labels")),
-    "nexus": Format("nexus", ("measure", "labels", "tree")),
-    "newick": Format("newick", ("labels", "tree")),
-    "phylip": Format("phylip", ("measure", "labels")),
-    "geojson": Format("geojson", ("table",)),
+    "matrix": Format("matrix", ("measure", "labels", "include_placed")),
+    "nexus": Format("nexus", ("measure", "labels", "tree", "include_placed")),
+    "newick": Format("newick", ("labels", "tree", "include_placed")),
+    "phylip": Format("phylip", ("measure", "labels", "include_placed")),
+    "geojson": Format("geojson", ("table", "include_placed")),
     "cldf": Format("cldf", ()),
-    "figures": Format("figures", ("image_format",)),
+    "figures": Format("figures", ("image_format", "origin")),
     "atlas": Format("atlas", (), needs_build=False),
+    "tiers": Format("tiers", ("layout", "set"), needs_build=False),
+    "manifest": Format("manifest", ("layout", "set", "hours", "donors")),
 }
 
 
-def export(
-    db: Path,
-    format: str,
-    out: Path,
-    *,
-    table: str | None = None,
-    measure: str = "lda_cosine",
-    encoder: str | None = None,
-    tree: str = "overall",
-    labels: str | None = None,
-    image_format: str = "svg",
-    include_private: bool = False,
-) -> list[Path]:
+def export(db: Path, format: str, out: Path, **given: Any) -> list[Path]:
     """Write one format to a file or folder, and return the files written."""
     from isophone.exports.request import Request, require_choice
     from isophone.ingest.store.connection import reading
     from isophone.warehouse.publishing import check_marts, choose_space, refuse_private_names
 
     require_choice("format", format, FORMATS)
-    given = {
-        "table": table is not None,
-        "measure": measure != "lda_cosine",
-        "tree": tree != "overall",
-        "labels": labels is not None,
-        "image_format": image_format != "svg",
-    }
-    for option in (option for option, is_given in given.items() if is_given):
-        _require_option(format, option)
+    options, defaults = Options(**given), asdict(Options())
+    for option, value in given.items():
+        if option not in ("encoder", "include_private") and value not in (defaults[option], []):
+            _require_option(format, option)
     with reading(db) as con:
         if FORMATS[format].needs_build:
             check_marts(con)
-            choose_space(con, encoder)
-            if not include_private:
+            choose_space(con, options.encoder)
+            if not options.include_private:
                 refuse_private_names(con)
-        request = Request(
-            db=db,
-            con=con,
-            out=out.expanduser(),
-            table=table,
-            measure=measure,
-            encoder=encoder,
-            tree=tree,
-            labels=labels,
-            image_format=image_format,
-            include_private=include_private,
-        )
+        request = Request(db=db, con=con, out=out.expanduser(), **given)
         return import_module(f"{__name__}.formats.{FORMATS[format].module}").write(request)
 
 

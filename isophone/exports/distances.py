@@ -16,6 +16,8 @@ from isophone.warehouse.matrix import DistanceMatrix, read_matrix
 
 def known_matrix(request: Request) -> DistanceMatrix:
     """The requested matrix, provided that it has a distance in it."""
+    if request.include_placed:
+        return request.joint.matrix
     matrix = read_matrix(request.con, request.space, request.measure)
     if np.isnan(matrix.values[np.triu_indices(len(matrix.labels), 1)]).all():
         note = scalar(
@@ -52,6 +54,8 @@ def row_labels(request: Request, default: str) -> dict[str, str]:
     kind = request.labels or default
     require_choice("kind of label", kind, ("key", "name", "plain"))
     names = request.con.execute("select language, name from languages order by 1").fetchall()
+    if request.include_placed:
+        names = list(zip(request.joint.matrix.labels, request.joint.matrix.names, strict=True))
     if kind == "plain":
         names = [(key, plain(name) or plain(key) or "unnamed") for key, name in names]
     return distinct({key: key if kind == "key" else name for key, name in names})

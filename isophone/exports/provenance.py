@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from isophone.base.progress import counted
 from isophone.base.sql import scalar
 from isophone.exports.request import Request
 from isophone.warehouse.matrix import MEASURES
 from isophone.warehouse.publishing import Space
+from isophone.warehouse.settings import noun_for
 
 CREDITS = """
     select min(name), licence, citation from sources
@@ -38,9 +40,9 @@ def describe_space(space: Space) -> str:
     made = f"Made by isophone with the encoder {space.encoder} and the {space.recipe} recipe."
     if space.space_size is None:
         return made
-    units = "languages" if space.unit == "language" else f"groups by {space.unit}"
+    size = counted(space.space_size, noun_for(space.unit))
     atlas = ", counting the atlas" if space.uses_atlas else ""
-    return f"{made} lda_cosine is relative to a space of {space.space_size} {units}{atlas}."
+    return f"{made} lda_cosine is relative to a space of {size}{atlas}."
 
 
 def describe_measure(request: Request) -> str:

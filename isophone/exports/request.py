@@ -1,38 +1,52 @@
 """What a format is asked to write, and where."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.atomic_files import replacing, replacing_files
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed
+from isophone.exports.options import Options
 from isophone.warehouse.publishing import Space, choose_space
+
+if TYPE_CHECKING:
+    from isophone.warehouse.placement.joint import JointMatrix
 
 # Whoever types one of these expects a file, not a folder of that name.
 FILE_SUFFIXES = {".csv", ".json", ".parquet", ".pdf", ".png", ".svg", ".tsv", ".xlsx", ".zip"}
 
 
-@dataclass(frozen=True)
-class Request:
+@dataclass(frozen=True, kw_only=True)
+class Request(Options):
     db: Path
     con: Connection
     out: Path
-    table: str | None
-    measure: str
-    encoder: str | None
-    tree: str
-    labels: str | None
-    image_format: str
-    include_private: bool
 
     @cached_property
     def space(self) -> Space:
         """Of the encoder asked for, else of the default one."""
-        return choose_space(self.con, self.encoder)
+        space = choose_space(self.con, self.encoder)
+        if not self.include_placed:
+            return space
+        size = self.joint.matrix.space_size
+        return replace(space, recipe="placement", unit="language", space_size=size, uses_atlas=None)
+
+    @cached_property
+    def joint(self) -> "JointMatrix":
+        """The placed sets among their references."""
+        from isophone.warehouse.placement.joint import joint_matrix
+
+        if (self.measure, self.tree) != (Options.measure, Options.tree):
+            raise IsophoneError(
+                "Placed sets have only lda_cosine and the overall tree. Leave out --measure and "
+                "--tree, or --include-placed."
+            )
+        return joint_matrix(self.con, choose_space(self.con, self.encoder).encoder)
 
     def file(self, name: str) -> Path:
         """`out`, or a file called `name` in it if it is a folder."""

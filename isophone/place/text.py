@@ -2,13 +2,17 @@
 
 from textwrap import fill
 
+import pyarrow as pa
+from more_itertools import map_reduce
 from tabulate import tabulate
 
 from isophone.base.progress import counted
 from isophone.place.result import PlaceResult
+from isophone.warehouse.listening import stray_table
 from isophone.warehouse.tables import Row
 
 TOP_CONFUSIONS = 5
+MOST_STRAYS = 30
 CLOSING = "Sounding alike is no evidence of common descent; speakers and microphones count too."
 
 
@@ -16,17 +20,46 @@ def describe(result: PlaceResult, top: int) -> str:
     sections: list[str] = []
     for about in result.placed_sets.to_pylist():
         ranking, confusions = (
-            [row for row in table.to_pylist() if row["language"] == about["language"]]
-            for table in (result.placements, result.language_confusions)
+            _of_set(table, about) for table in (result.placements, result.language_confusions)
         )
         parts = [
             f"{_heading(about)}\n{fill(about['summary'], 100)}",
+            strays_of(result, about),
             _ranking(ranking[:top]),
             _confusions(confusions[:TOP_CONFUSIONS]),
             "\n".join(fill(caveat, 100) for caveat in about["caveats"]),
         ]
         sections.extend(filter(None, parts))
-    return "\n\n".join([*sections, CLOSING])
+    return "\n\n".join(filter(None, [*sections, between_sets(result, top), CLOSING]))
+
+
+def strays_of(result: PlaceResult, about: Row) -> str:
+    strays = [clip for clip in _of_set(result.clip_neighbors, about) if clip["is_stray"]]
+    if not strays:
+        return ""
+    table = stray_table(strays[:MOST_STRAYS], result.clip_spans.to_pylist())
+    which = "them all" if len(strays) > MOST_STRAYS else "them"
+    return f"{table}\n`isophone export tiers --out FOLDER` marks {which} for ELAN or Praat."
+
+
+def between_sets(result: PlaceResult, top: int) -> str:
+    """Each set's nearest few. A pair of sets that were both placed just now is given once."""
+    pairs = sorted(result.set_distances.to_pylist(), key=lambda pair: pair["distance"])
+    own = map_reduce(pairs, lambda pair: pair["language_a"]).values()
+    most = max(top // len(own), 1) if len(pairs) > 2 * top else top
+    shown = {frozenset((p["language_a"], p["language_b"])): p for one in own for p in one[:most]}
+    return _table(
+        sorted(shown.values(), key=lambda pair: pair["distance"]),
+        {
+            "placed sets": "{language_a} and {language_b}",
+            "distance": "{distance:.2f}",
+            "90% interval": "{distance_low:.2f} to {distance_high:.2f}",
+        },
+    )
+
+
+def _of_set(table: pa.Table, about: Row) -> list[Row]:
+    return [row for row in table.to_pylist() if row["language"] == about["language"]]
 
 
 def _heading(about: Row) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from isophone.report.figures import (
     correlations,
+    dialects,
     distances,
     network,
     robustness,
@@ -37,19 +38,21 @@ class Contents:
         return dict(zip(_slugs(view.topic.name for view in views), views, strict=True))
 
 
-def contents_of(study: Study) -> Contents:
-    return Contents(placed_sets(study), _sections(study) if study.languages else [])
+def contents_of(study: Study, origin: str | None = None) -> Contents:
+    return Contents(placed_sets(study), _sections(study, origin) if study.languages else [])
 
 
-def _sections(study: Study) -> list[Section]:
+def _sections(study: Study, origin: str | None) -> list[Section]:
+    is_local = dialects.is_dialect_study(study)
     return [
+        *([Section("Dialect maps", dialects.maps(study, origin))] if is_local else []),
         Section(
             "Distances",
             [
                 distances.closest(study),
                 space.scatter(study),
                 distances.heat_map(study),
-                world.world_map(study),
+                *([] if is_local else [world.world_map(study)]),
                 distances.profiles(study),
             ],
         ),

@@ -26,12 +26,16 @@ CLOSING = "Sounding alike is no evidence of common descent."
 
 
 def write_figures(
-    db: Path, folder: Path, image_format: ImageFormat, encoder: str | None = None
+    db: Path,
+    folder: Path,
+    image_format: ImageFormat,
+    encoder: str | None = None,
+    origin: str | None = None,
 ) -> list[Path]:
     """One file for each figure that the warehouse has results for."""
     with reading(db) as con:
         study = Study(con, encoder)
-        contents = contents_of(study)
+        contents = contents_of(study, origin)
     drawings = {
         folder / f"{name}.{image_format}": view.drawing
         for name, view in contents.views.items()

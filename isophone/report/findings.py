@@ -27,7 +27,6 @@ WITH_RELATIVES = """
 OTHER_ENCODERS = (
     "select encoder from spaces where encoder != $encoder and n_languages > 0 order by 1"
 )
-IS_NOISE = "from spaces where encoder = $encoder and not languages_differ"
 SIGNIFICANT = 0.05
 ENOUGH_TO_GENERALISE = 10
 MOST_VERDICTS = 4
@@ -39,6 +38,7 @@ DOUBTS = {
     "two clusters": "The clips fall into two clusters",
     "unstable position": "The distances change most from sample to sample",
     "no direction": "The sample cannot be told from the centre of the space",
+    "word list": "There are only single words",
     "noisy": "The recordings are much noisier than the rest",
     "narrow band": "The recordings lack the higher frequencies",
     "clipped": "The recordings are clipped",
@@ -47,7 +47,7 @@ DOUBTS = {
 
 def findings(study: Study, placed: list[PlacedSet]) -> list[str]:
     parts = [_closest, _nearest, _correlations, _tree, _surprises]
-    if study.rows(IS_NOISE):
+    if study.is_noise:
         parts = [_no_differences]
     found = [*_verdicts(placed), *(sentence for part in parts for sentence in part(study))]
     return found or ["There is nothing to compare yet: distances take two languages."]
@@ -74,7 +74,7 @@ def _verdicts(placed: list[PlacedSet]) -> Iterator[str]:
 def _no_differences(study: Study) -> Iterator[str]:
     yield (
         f"These {counted(len(study.analysed), study.noun)} cannot be told apart: they differ no "
-        "more than samples of one language would. Read no groups or links into the figures below."
+        f"more than samples of one {study.noun} would. Read no groups or links into the figures."
     )
 
 
@@ -115,13 +115,15 @@ def _nearest(study: Study) -> Iterator[str]:
         f"Of the {len(hits)} languages with another of their family here, {sum(hits)} sound most "
         "like a language of that family. "
     )
-    yield f"{share if hits else ''}{loneliest} are furthest from any other language."
+    is_mixed = len({row["family"] for row in study.analysed}) > 1
+    share = study.worded(share) if hits and is_mixed else ""
+    yield f"{share}{loneliest} are furthest from any other {study.noun}."
 
 
 def _correlations(study: Study) -> Iterator[str]:
     tests = {row["comparison"]: row for row in study.rows(correlations.MANTEL)}
     sentences = [
-        _correlation(tests[comparison], subject, noun)
+        study.worded(_correlation(tests[comparison], subject, noun))
         for comparison, subject, noun in (
             ("emb_geo", "Languages spoken nearer each other", "geography"),
             ("emb_lex", "Languages with more similar vocabulary", "vocabulary"),
@@ -175,13 +177,11 @@ def _surprises(study: Study) -> Iterator[str]:
 
 def _space(study: Study) -> Iterator[str]:
     space = study.space
-    if space.unit != "language":
-        yield f"Clips are grouped by “{space.unit}”: read “language” as one such group throughout."
     if any(row["lda_cosine"] is not None for row in study.rows(distances.CLOSEST)):
         yield (
             f"Speech distance runs from 0 to 2, and is relative to the {space.space_size} "
-            f"languages that the space was fitted on and to the encoder. Other languages or "
-            "another encoder give other numbers."
+            f"{'members' if space.uses_atlas else study.nouns} of the space and to the encoder. "
+            f"Other {study.nouns} or another encoder give other numbers."
         )
     if others := [row["encoder"] for row in study.rows(OTHER_ENCODERS)]:
         yield f"The warehouse also has {joined(others)}, which `isophone report --encoder` shows."
@@ -191,17 +191,17 @@ def _coverage(study: Study) -> Iterator[str]:
     areas = [row["macroarea"] for row in study.analysed]
     # With many of unknown origin, "none from Africa" could be false.
     is_known = len(areas) >= ENOUGH_TO_GENERALISE and areas.count(None) < len(areas) / 10
-    if is_known and (thin := thin_regions(study.analysed)):
+    if is_known and study.space.unit == "language" and (thin := thin_regions(study.analysed)):
         yield f"The study hardly covers the indigenous languages of {thin}."
     for column, what in (("latitude", "coordinates"), ("asjp_doculect", "a word list")):
         if names := [row["name"] for row in study.analysed if row[column] is None]:
-            yield f"Without {what}, and so left out of the correlations: {joined(names)}."
+            yield f"Without {what}, and so left out of the tests that need that: {joined(names)}."
 
 
 def _training(study: Study) -> Iterator[str]:
     if names := [row["name"] for row in study.analysed if row["is_trained"] is False]:
         yield (
-            f"The encoder was not trained on {counted(len(names), 'language')} here, marked * in "
+            f"The encoder was not trained on {counted(len(names), study.noun)} here, marked * in "
             f"the trees and the network: {joined(names)}."
         )
 
@@ -215,8 +215,8 @@ def _samples(study: Study) -> Iterator[str]:
     if rows := study.rows(robustness.STABILITY):
         largest = max(rows, key=lambda row: row["sample_size"])
         yield filled(
-            "With {sample_size} clips of each language, disjoint samples agree on a language's "
-            "distances at r = {mean:.2f} on average.",
+            study.worded("With {sample_size} clips of each language, disjoint samples agree on a ")
+            + study.worded("language's distances at r = {mean:.2f} on average."),
             largest,
         )
 

@@ -1,7 +1,7 @@
 """A methods section to paste into a paper: what was done, with the build's own settings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 
@@ -91,8 +91,12 @@ class Methods:
 
 
 def methods(study: Study, placed: list[PlacedSet]) -> Methods:
-    parts = (_data, _space, _comparisons, _trees) if study.analysed else ()
-    written = [[*part(study)] for part in parts] + [[*_placements(study, placed)]]
+    analyses = (
+        [study.worded(one) if isinstance(one, str) else one for one in part(study)]
+        for part in (_space, _comparisons, _trees)
+    )
+    written: list[Sequence[str | Work]] = [[*_data(study)], *analyses] if study.analysed else []
+    written.append([*_placements(study, placed)])
     paragraphs = [" ".join(one for one in part if one and isinstance(one, str)) for part in written]
     paragraphs.append(f"The analysis was run with isophone {version('isophone')}.")
     encoders = {study.space.encoder, *(one.about["encoder"] for one in placed)}
@@ -114,9 +118,9 @@ def _data(study: Study) -> Iterator[str]:
             f"We analysed {counted(clips['n_clips'], 'clip')}{filled(' ({hours:.2f} h)', clips)} "
             f"of {groups}{f' from {joined(corpora)}' if corpora else ''}."
         )
-        yield _speakers(clips)
+        yield study.worded(_speakers(clips))
         yield from _vectors(study, clips)
-        yield _selection(study, clips)
+        yield study.worded(_selection(study, clips))
 
 
 def _corpus(source: Row) -> str:
@@ -172,8 +176,8 @@ def _selection(study: Study, clips: Row) -> str:
     ]
     if clips["n_outliers"] and settings["outlier_share"] is None:
         sentences.append(
-            "Clips that lay three quarters of the way to another language, and three standard "
-            f"deviations from the rest of their own, were dropped ({clips['n_outliers']:,})."
+            "Clips that had lost most of the usual likeness to the rest of their language were "
+            f"dropped as strays ({clips['n_outliers']:,})."
         )
     elif clips["n_outliers"]:
         sentences.append(

@@ -83,7 +83,9 @@ def _html(study: Study, contents: Contents, text: dict[str, Any], data: dict[str
         settings={
             name: json.dumps(value, ensure_ascii=False) for name, value in study.settings.items()
         },
-        data=data | {"marks": {name: picture.marks for name, picture in pictures.items()}},
+        data=data
+        | {"marks": {name: picture.marks for name, picture in pictures.items()}}
+        | {"choices": {name: picture.choice for name, picture in pictures.items()}},
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -91,7 +93,7 @@ def _html(study: Study, contents: Contents, text: dict[str, Any], data: dict[str
 
 def _title(study: Study, contents: Contents) -> str:
     if study.space.n_languages > 1:
-        return f"How {len(study.analysed)} {study.noun}s sound"
+        return f"How {len(study.analysed)} {study.nouns} sound"
     if len(contents.placed) == 1:
         return f"What {contents.placed[0].about['name']} sounds like"
     return "What these recordings sound like"

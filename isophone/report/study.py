@@ -10,13 +10,14 @@ import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.errors import IsophoneError
-from isophone.base.progress import counted
+from isophone.base.progress import counted, plural
 from isophone.base.sql import has_relation, literal
 from isophone.ingest.store.freshness import Freshness, build_command, freshness
 from isophone.report.drawing.rendering import Drawing
 from isophone.report.drawing.roster import Roster, neighbors_of, shortened
 from isophone.report.wording import filled
 from isophone.warehouse.publishing import choose_space
+from isophone.warehouse.settings import noun_for
 from isophone.warehouse.tables import Row
 
 LANGUAGES = """
@@ -38,6 +39,7 @@ NOTES = """
 """
 # For marts that an earlier version built.
 PLAIN_NOTES = "select *, false as is_empty from build_notes where encoder = $encoder order by all"
+IS_NOISE = "from spaces where encoder = $encoder and not languages_differ"
 SETTINGS = "select settings from main_intermediate.int_settings"
 
 
@@ -73,6 +75,9 @@ class Study:
         self._results: dict[str, list[Row]] = {}
         self.freshness = freshness(con)
         self.space = choose_space(con, encoder)
+        self.noun = shortened(noun_for(self.space.unit))
+        self.nouns = plural(self.noun)
+        self.is_noise = bool(self.rows(IS_NOISE))
         self.languages = self.rows(LANGUAGES)
         self.analysed = [row for row in self.languages if row["is_analysed"]]
         self.roster = Roster([*self.languages, *neighbors_of(self.rows(PLACED_AMONG))])
@@ -80,20 +85,27 @@ class Study:
         self.notes = self.rows(NOTES if is_current else PLAIN_NOTES)
         self.settings = json.loads(self.rows(SETTINGS)[0]["settings"])
 
-    @property
-    def noun(self) -> str:
-        unit = self.space.unit
-        return unit if unit in ("language", "speaker") else f"{shortened(unit)} group"
+    def worded(self, text: str) -> str:
+        """Our own words about the study, with its villages or other units called by their name."""
+
+        def noun(found: re.Match[str]) -> str:
+            word = self.nouns if found[2] else self.noun
+            return word.capitalize() if found[1] == "L" else word
+
+        return re.sub(r"\b([Ll])anguage(s?)\b", noun, text)
 
     @property
     def stamp(self) -> str:
         space = self.space
         if not space.space_size:
             return f"Encoder {shortened(space.encoder)}."
-        atlas = ", counting the atlas" if space.uses_atlas else ""
+        size = counted(space.space_size, self.noun)
+        if space.uses_atlas:
+            others = counted(space.space_size - space.n_languages, "language")
+            size = f"{counted(space.n_languages, self.noun)} and {others} of the atlas"
         return (
             f"Encoder {shortened(space.encoder)}, in a space fitted on "
-            f"{counted(space.space_size, self.noun)}{atlas} ({space.recipe} recipe)."
+            f"{size} ({space.recipe} recipe)."
             + ("" if self.freshness is Freshness.FRESH else " The marts were out of date.")
         )
 
@@ -120,6 +132,8 @@ class Study:
         """`draw` gets a chart and each query's rows. The first query must have some."""
         queries = [self.sql(template, **values) for template in templates]
         results = [self.rows(template, **values) for template in templates]
+        # A placed set has its own stamp, and is compared with languages whatever the unit is.
+        topic = topic if stamp else self._worded_topic(topic)
         if not results[0]:
             return View(topic, queries, absence=self._why_empty(templates[0], absence))
         return View(
@@ -130,9 +144,14 @@ class Study:
         self, topic: Topic, columns: Mapping[str, str], template: str, absence: str | None = None
     ) -> View:
         queries, rows = [self.sql(template)], self.rows(template)
+        topic = self._worded_topic(topic)
+        columns = {self.worded(header): form for header, form in columns.items()}
         if not rows:
             return View(topic, queries, absence=self._why_empty(template, absence))
         return View(topic, queries, table=table_of(rows, columns))
+
+    def _worded_topic(self, topic: Topic) -> Topic:
+        return Topic(topic.name, self.worded(topic.title), self.worded(topic.caption))
 
     def _run(self, query: str) -> list[Row]:
         try:
@@ -152,7 +171,7 @@ class Study:
         own = [row for row in self.notes if row["relation"] == mart]
         causes = " ".join(row["note"].replace("Empty: it", "It") for row in own if row["is_empty"])
         notes = " ".join(row["note"] for row in own)
-        return causes or otherwise or notes or "There are too few languages."
+        return causes or self.worded(otherwise or "") or notes or f"There are too few {self.nouns}."
 
 
 def table_of(rows: Sequence[Row], columns: Mapping[str, str]) -> Table:

@@ -1,5 +1,6 @@
 """The settings of a build. A recipe is a named set of them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -63,3 +64,8 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
         raise IsophoneError(
             f"The setting {name} cannot be {fault['input']!r}. {fault['msg']}."
         ) from error
+
+
+def noun_for(unit: str) -> str:
+    """What to call one value of a unit: the column `village_id` holds villages."""
+    return re.sub(r"_(id|code|name|number)$", "", unit).replace("_", " ")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from textwrap import fill
+from textwrap import fill, indent
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -11,6 +11,9 @@ from isophone.base.progress import counted
 from isophone.base.sql import has_relation
 from isophone.ingest.store.connection import reading
 from isophone.ingest.store.freshness import Freshness, freshness, freshness_message
+from isophone.warehouse.listening import stray_table
+from isophone.warehouse.settings import noun_for
+from isophone.warehouse.tables import rows_of
 
 CORPORA = """
     select
@@ -38,7 +41,7 @@ CLOSEST = """
     inner join languages as b on b.language = language_b
     where encoder = ? and language_a < language_b and lda_cosine is not null
     -- A language with no direction can seem close to anything.
-    order by contains(coalesce(note, ''), 'says little'), lda_cosine limit 5
+    order by says_little, lda_cosine limit 5
 """
 CORRELATIONS = """
     select if(comparison = 'emb_geo', 'geography', 'vocabulary'), r, mantel_p, n_languages
@@ -46,6 +49,14 @@ CORRELATIONS = """
     where encoder = ? and language_group = 'Overall' and comparison in ('emb_geo', 'emb_lex')
     order by comparison
 """
+STRAYS = """
+    select clip_id, language, neighbor_name, distance, is_used
+    from clip_neighbors inner join clips using (encoder, role, language, clip_id)
+    where encoder = ? and is_stray and clip_id in (select clip_id from clip_spans where path != '')
+    order by distance, clip_id
+"""
+SPANS = "from clip_spans where clip_id in (select unnest(?))"
+MOST_STRAYS = 10
 COMBINED = """
     select 'both', emb_geo_lex, model_permutation_p, terms.n_languages
     from distance_correlations inner join regression_terms as terms using (encoder)
@@ -80,7 +91,7 @@ def findings(db: Path) -> str:
     """The few lines that a build ends with."""
     with reading(db) as con:
         spaces = con.execute(
-            "select encoder, recipe, n_languages, languages_differ from spaces "
+            "select encoder, recipe, unit, n_languages, languages_differ from spaces "
             "order by is_default desc, encoder"
         ).fetchall()
         lines = [line for space in spaces for line in _findings_of(con, *space)]
@@ -90,11 +101,12 @@ def findings(db: Path) -> str:
 
 
 def _findings_of(
-    con: Connection, encoder: str, recipe: str, n_languages: int, differ: bool | None
+    con: Connection, encoder: str, recipe: str, unit: str, n_languages: int, differ: bool | None
 ) -> list[str]:
-    lines = [
-        f"Built distances for {counted(n_languages, 'language')} ({encoder}, {recipe} recipe)."
-    ]
+    size = counted(n_languages, noun_for(unit))
+    lines = [f"Built distances for {size} ({encoder}, {recipe} recipe)."]
+    if n_languages < 2:
+        lines = [f"No distances ({encoder}): {size} had enough clips, and it takes two."]
     if differ is False:  # the notes say so, and there is nothing else to say
         return lines
     if closest := con.execute(CLOSEST, [encoder]).fetchall():
@@ -106,7 +118,22 @@ def _findings_of(
         for measure, r, p, n in con.execute(query, [encoder]).fetchall():
             doubt = ", which chance could give" if p >= 0.05 else ""
             lines.append(f"Correlation with {measure} {r:.2f} (p = {p:.3f}, n = {n}){doubt}.")
-    return lines
+    return [*lines, *_strays(con, encoder, noun_for(unit))]
+
+
+def _strays(con: Connection, encoder: str, noun: str) -> list[str]:
+    if not (strays := rows_of(con.sql(STRAYS, params=[encoder]))):
+        return []
+    shown = strays[:MOST_STRAYS]
+    spans = con.sql(SPANS, params=[[clip["clip_id"] for clip in shown]])
+    n_kept = sum(clip["is_used"] for clip in strays)
+    return [
+        f"{counted(len(strays), 'clip')} strayed from the rest of a {noun} or set, and "
+        f"{f'this recipe kept {n_kept:,}' if n_kept else 'counted in no distance'}."
+        f"{' The clearest are these.' * (len(strays) > len(shown))}",
+        indent(stray_table(shown, rows_of(spans), "labelled"), "  "),
+        "`clip_neighbors` lists them, and `isophone export tiers` marks them for ELAN or Praat.",
+    ]
 
 
 def build_notes(con: Connection, about: str = ".*") -> list[str]:

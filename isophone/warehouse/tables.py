@@ -8,6 +8,7 @@ import duckdb
 import pyarrow as pa
 from duckdb import ColumnExpression, ConstantExpression
 from duckdb import DuckDBPyRelation as Relation
+from numpy.typing import NDArray
 
 from isophone.warehouse.settings import Settings
 
@@ -16,6 +17,11 @@ Row = dict[str, Any]
 
 def rows_of(relation: Relation) -> list[Row]:
     return relation.to_arrow_table().to_pylist()
+
+
+def rows_from(**columns: NDArray[Any]) -> list[Row]:
+    values = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in values]
 
 
 def where(relation: Relation, **values: str) -> Relation:

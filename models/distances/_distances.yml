@@ -66,6 +66,10 @@ models:
         description: >
           The number of languages that the space was fitted on, including any from the atlas.
           `lda_cosine` is relative to those languages.
+      - name: says_little
+        description: >
+          Whether either language cannot be told from the centre of the space, so that `lda_cosine`
+          could be almost anything.
       - name: note
         description: >
           Why a distance or interval in this row is NULL, or why `lda_cosine` says little. NULL if

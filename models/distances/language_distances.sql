@@ -37,12 +37,14 @@ pairs as (
                 when speech.lda_cosine is null then 'no lda_cosine: the space has only one axis'
             end,
             case
-                when not estimates.languages_differ then 'these languages cannot be told apart'
+                when
+                    not estimates.languages_differ
+                    then 'these ' || settings.nouns || ' cannot be told apart'
                 when not (estimates.is_distinct_a and estimates.is_distinct_b)
-                    then 'lda_cosine says little: a language cannot be told from the centre'
+                    then 'lda_cosine says little: one of them cannot be told from the centre'
             end,
             'no interval: ' || estimates.obstacle,
-            case when fid.fid is null then 'no fid: a language has fewer than 10 clips' end,
+            case when fid.fid is null then 'no fid: one of them has fewer than 10 clips' end,
             case
                 when reference.geographic_km is null then 'no geographic_km: coordinates unknown'
             end,
@@ -50,13 +52,15 @@ pairs as (
                 when reference.shares_word_list then 'no lexical_ldnd: they share one word list'
                 when reference.lexical_ldnd is null then 'no lexical_ldnd: a word list is missing'
             end
-        ), '') as note
+        ), '') as note,
+        coalesce(not (estimates.is_distinct_a and estimates.is_distinct_b), false) as says_little
     from {{ ref('int_speech_distances') }} as speech
     inner join {{ ref('int_reference_distances') }} as reference using (language_a, language_b)
     inner join {{ ref('spaces') }} as spaces using (encoder)
     left join {{ ref('int_estimates') }} as estimates using (encoder, language_a, language_b)
     left join {{ ref('int_fid') }} as fid using (encoder, language_a, language_b)
     left join table_floors using (encoder)
+    cross join {{ ref('int_settings') }} as settings
 )
 
 select * from pairs

@@ -26,6 +26,14 @@ models:
           The share of the reference languages, from 0 to 1, whose nearest neighbour is nearer than
           the set's. Lower means a closer match. NULL if there are under ten reference languages or
           they do not differ.
+      - name: n_strays
+        description: >
+          How many of its `n_clips` do not belong with the rest, and are left out of its distances.
+          `clip_neighbors` lists them. NULL if there are under three reference languages.
+      - name: latitude
+        description: >
+          With `longitude`, where the set's manifest says it was recorded, or else where the language
+          that its label names is spoken. NULL if neither is known.
       - name: basis
         description: >
           What the set was compared with. It is `reference audio`, or `class vectors` (the encoder's
@@ -87,8 +95,51 @@ models:
           The number of clips that the reference language rests on. `neighbor_duration_s` is their
           length, `neighbor_speakers` the number of their known speakers, and `neighbor_corpora` the
           corpora that they come from. All are NULL for a ranking of class vectors.
+      - name: neighbor_latitude
+        description: With `neighbor_longitude`, where the reference language is spoken.
       - name: space_size
         description: The number of reference languages that were ranked for the set.
+
+  - name: set_distances
+    description: >
+      How different the placed sets sound from each other, without their strays. There is one row
+      for each encoder and ordered pair of sets.
+    data_tests:
+      - isophone.in_ranges: {arguments: {ranges: {distance: [distance_low, distance_high]}}}
+    columns:
+      - name: distance
+        description: >
+          From 0 (alike) to 2, measured as `placements.distance` is. `distance_low` and
+          `distance_high` bound its 90% interval.
+      - name: space_size
+        description: The number of reference languages that the distance is relative to.
+
+  - name: clip_neighbors
+    description: >
+      What each clip sounds like, and whether it belongs with the other clips of its label. There is
+      one row for each row of `clips`, and `clip_spans` says where to listen.
+    columns:
+      - name: neighbor
+        description: >
+          The language that the clip is nearest to, among the references or the study's languages
+          and the atlas's. It may be a reference clip's own language, unless the clip is a stray.
+          NULL for a clip that is not analysed.
+      - name: distance
+        description: >
+          The cosine distance from the clip to that language, from 0 to 2. One clip is noisy, so
+          this is larger than a distance between languages.
+      - name: is_stray
+        description: >
+          Whether the clip is so unlike the others of its label that it is probably another
+          language, or no ordinary speech. A stray counts in no placement, and in no distance of the
+          default recipe.
+
+  - name: nearest_clips
+    description: >
+      `nearest_clips('my set', hours := 2, languages := null, encoder := null)` gives that many
+      hours of your reference audio, nearest to a placed set and spread over speakers, with one row
+      for each clip. `languages` is a list of keys or names to keep to. Strays, the set's own audio
+      and atlases, which have no audio, are left out.
 
   - name: placement_maps
     description: >

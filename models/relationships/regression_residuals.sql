@@ -18,6 +18,7 @@ predictions as (
         + interaction * sqrt(geographic_km) * exp(lexical_ldnd) as fitted
     from {{ ref('int_comparable_pairs') }}
     inner join coefficients using (encoder)
+    where fitted is not null
 )
 
 select

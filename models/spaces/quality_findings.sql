@@ -1,7 +1,7 @@
 with
 
 used as (
-    select encoder, clips.language, clips.person, clips.recorded_in as corpus
+    select encoder, clips.language, clips.person, clips.recorded_in as corpus, clips.preparation
     from {{ ref('int_clips') }} as clips
     inner join {{ ref('int_clip_selection') }} as selection using (encoder, clip_id)
     where clips.role = 'reference' and selection.status = 'used'
@@ -80,7 +80,7 @@ findings (encoder, language, finding, value, detail) as (
         n_speakers,
         concat(
             'It has ', n_speakers, if(n_speakers = 1, ' speaker', ' speakers'),
-            ', so a voice or a microphone can pass for the language.'
+            ', so a voice or a microphone can pass for how it sounds.'
         )
     from speakers
     where n_speakers < 10 and coalesce(unknown_share, 0) <= 0.1
@@ -100,7 +100,7 @@ findings (encoder, language, finding, value, detail) as (
         'different corpus',
         foreign_share,
         format(
-            '{:.0f}% of its clips are not from the corpus that most languages come from, '
+            '{:.0f}% of its clips are not from the corpus that most others come from, '
             || 'so recording style can pass for distance.',
             100 * foreign_share
         )
@@ -126,7 +126,7 @@ findings (encoder, language, finding, value, detail) as (
         'unstable position',
         split_half_correlation,
         format(
-            'Two halves of its sample agree at only r = {:.2f} on how far the other languages are.',
+            'Two halves of its sample agree at only r = {:.2f} on how far the others are.',
             split_half_correlation
         )
     from {{ ref('int_cohesion') }}
@@ -139,6 +139,16 @@ findings (encoder, language, finding, value, detail) as (
         null,
         'Its sample cannot be told from the centre of the space, so its distances say little.'
     from at_the_centre
+    union all
+    select
+        encoder,
+        language,
+        'word list',
+        null,
+        'It is single words, which show little of a language and sound like other word lists.'
+    from used
+    group by encoder, language
+    having avg((preparation = 'joined')::integer) > 0.5
     union all
     select encoder, language, finding, value, detail from {{ ref('int_recording_findings') }}
 )

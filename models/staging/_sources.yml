@@ -15,6 +15,7 @@ sources:
       - name: language_overrides
       - name: languages
       - name: predictions
+      - name: recordings
       - name: rejections
       - name: releases
       - name: speakers

@@ -33,6 +33,8 @@ models:
     description: One row per language of a recording or of an encoder's label.
   - name: stg_predictions
     description: One row per encoder and clip, with the probability of each label.
+  - name: stg_recordings
+    description: One row per input row whose file could be read, with its path.
   - name: stg_rejections
     description: One row per input row that was not embedded.
   - name: stg_releases

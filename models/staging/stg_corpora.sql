@@ -1,2 +1,9 @@
-select role, corpus, layout, licence, citation, is_for_placing
+select
+    role,
+    corpus,
+    layout,
+    licence,
+    citation,
+    is_for_placing,
+    layout not in ('atlas', 'embeddings') as has_audio
 from {{ source('raw', 'corpora') }}

@@ -57,6 +57,23 @@ models:
           The columns that the manifest or corpus gives for the clip, as a map from each column's
           name to its text. A joined clip keeps only the values that all its words share.
 
+  - name: clip_spans
+    description: >
+      Where each clip's audio is, with one row for each stretch of a file that the clip is made
+      from. It has the clips of placed sets too.
+    columns:
+      - name: position
+        description: The stretch's place in the clip, from 1.
+      - name: path
+        description: >
+          The audio file, where it was last ingested from. NULL for a clip that came as a vector.
+      - name: start_s
+        description: Where the stretch starts, in seconds into the file. `end_s` is where it ends.
+      - name: channel
+        description: The file's channel, from 0. NULL if all its channels are mixed.
+      - name: archive_path
+        description: The archive or Parquet file that `path` leads into. NULL for a plain file.
+
   - name: clip_acoustics
     description: >
       How well each clip was recorded, with one row for each role, language and clip. It is measured

@@ -12,7 +12,6 @@ from isophone.analytics.distances.noise import measure_sample
 from isophone.analytics.distances.voices import UNKNOWN, Fit, voices_of
 from isophone.analytics.spaces.components import on_principal_axes
 from isophone.analytics.spaces.lda import fit_space
-from isophone.analytics.spaces.strays import find_strays
 
 
 def sample_of(vectors, languages, speakers):
@@ -131,15 +130,3 @@ def test_all_principal_axes_give_the_distances_back(rng):
     steps = list(on_principal_axes(distances))
     assert steps[-2] == pytest.approx(distances, abs=1e-6)
     assert abs(steps[0] - distances).max() > 0.1
-
-
-def test_strays_are_found_and_overlapping_sisters_keep_their_clips(rng):
-    centres = 3 * rng.normal(size=(6, 32))
-    centres[1] = centres[0] + 0.2 * rng.normal(size=32)
-    labels = np.repeat(np.arange(6), 100)
-    spoken = labels.copy()
-    spoken[200:210] = 4
-    vectors = centres[spoken] + rng.normal(size=(600, 32))
-    found = find_strays(vectors, labels, fit_space(vectors, labels, 0.5))
-    assert found[200:210].all()
-    assert found.sum() <= 12

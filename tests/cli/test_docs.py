@@ -1,5 +1,6 @@
 """The docs' queries and guides are run. Commands that need a download or a cluster are parsed."""
 
+import json
 import re
 import runpy
 import shlex
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from queries import column, rows
-from sounds import write_corpus, write_manifest
+from sounds import noise_as_speech, write_corpus, write_manifest, write_voice
 from typer.main import get_command
 from typer.testing import CliRunner
 
@@ -183,7 +184,13 @@ def test_the_guide_to_placing():
             "es",
             Path(f"neighbours/robot/{number}.wav"),
         )
-    table, _, csv = follow("placing.md")
+    for number in range(3):
+        speak(f"Hoje temos {number + 21} laranjas.", "pt", Path(f"more-recordings/{number}.wav"))
+    speak("Der Nachtzug wird morgen mit Verspätung ankommen.", "de", Path("recordings/other.wav"))
+    table, _, compared, *_, csv = follow("placing.md")
+    assert "my language and next valley" in compared or "next valley and my language" in compared
+    assert re.search(r"recordings/other.wav +0:00.0 to 0:0\d.\d +German", table)
+    assert "German" in Path("tiers/other.isophone.eaf").read_text()
     assert "Spanish (spa)" in table
     assert Path("placement.png").stat().st_size > 10_000
     assert csv.splitlines()[1].startswith("my language,1,robot,")
@@ -193,10 +200,36 @@ def test_the_guide_to_a_study(embedder):
     embedder.batch_seconds = 300
     languages = ["fin", "ekk", "swe"]
     corpus = write_corpus(Path("corpus"), dict.fromkeys(languages, 24))
-    lines = [f"{key}/{n}.wav,{key},{n % 6},{key}-{n % 2}" for key in languages for n in range(24)]
-    write_manifest(corpus / "manifest.csv", lines, "path,language,speaker,dialect")
+    lines = [f"{key}/{n}.wav,{key},{n % 6}" for key in languages for n in range(24)]
+    write_manifest(corpus / "manifest.csv", lines)
     assert "isophone-report.html" in follow("study.md")[0]
-    assert Path("distances.csv").read_text().splitlines()[0].endswith("ekk-0,ekk-1,fin-0,fin-1")
+    assert Path("distances.csv").read_text().splitlines()[0].endswith("ekk,fin,swe")
     assert list(Path("figures").glob("*.pdf"))
     refused = CliRunner().invoke(app, ["demo"])
     assert (refused.exit_code, "--db demo.duckdb" in refused.stderr) == (1, True)
+
+
+def test_the_guide_to_dialects(embedder):
+    embedder.batch_seconds, lines = 300, []
+    for number, village in enumerate(["Brod", "Lehota", "Rudno", "Selce", "Vieska"]):
+        write_voice(Path("survey", village), 400 + 300 * number, 10, number)
+        place = f"{48 + number % 2 / 10},{19 + number / 10}"
+        lines += [f"{village}/{n}.wav,slk,{village},v{number}{n % 2},{place}" for n in range(10)]
+    header = blocks(ROOT / "docs/guides/dialects.md", "csv")[0].splitlines()[0]
+    write_manifest(Path("survey/manifest.csv"), lines, header)
+    with noise_as_speech():
+        output = follow("dialects.md")
+    assert "5 villages" in output[0] and "emb_geo" in output[1]
+    assert "From Brod" in Path("maps/dialect-distances.svg").read_text()
+
+
+def test_the_guide_to_donors(embedder):
+    embedder.batch_seconds = 300
+    for seed, (language, pitch) in enumerate({"fin": 300, "ekk": 600, "tha": 2600}.items()):
+        write_voice(Path("corpus", language), pitch, 10, seed)
+    write_voice(Path("recordings"), 340, 10, 9)
+    with noise_as_speech():
+        follow("donors.md")
+    languages = [json.loads(line)["lang"] for line in Path("donors.json").read_text().splitlines()]
+    assert languages == ["fin"] * 10 + ["ekk"] * 10
+    assert Path("donors/supervisions.jsonl.gz").exists()

@@ -16,6 +16,7 @@ MACRO_CALLS = {
     ],
     "language_clusters": ["k := 3", "height := 0.9, tree := 'overall'"],
 }
+NEEDING_AUDIO = ["'clean'", "'clean', hours := 0.01, languages := ['ekk', 'Thai']"]
 CLIENT = """
 import hashlib, json, sys, duckdb
 con = duckdb.connect(sys.argv[1], read_only=True, config={"autoinstall_known_extensions": False})
@@ -42,17 +43,18 @@ def oldest():
     return {"PYTHONPATH": str(OLDEST)}
 
 
-def read_everything(db, environment):
-    command = [sys.executable, "-c", CLIENT, db, json.dumps(MACRO_CALLS)]
+def read_everything(db, environment, calls):
+    command = [sys.executable, "-c", CLIENT, db, json.dumps(calls)]
     return json.loads(subprocess.check_output(command, env=os.environ | environment))
 
 
-@pytest.mark.parametrize("built", ["atlas_db", "study"])
+@pytest.mark.parametrize("built", ["atlas_db", "study", "placed_db"])
 def test_every_table_view_and_macro_gives_the_same_rows(oldest, request, built):
     db = request.getfixturevalue(built)
-    version, rows = read_everything(db, oldest)
-    newest, expected = read_everything(db, {})
+    calls = MACRO_CALLS | {"nearest_clips": NEEDING_AUDIO if built == "placed_db" else []}
+    version, rows = read_everything(db, oldest, calls)
+    newest, expected = read_everything(db, {}, calls)
     assert version.startswith("1.1.") and newest != version
     assert rows == expected
-    called = [f"{name}({call})" for name, calls in MACRO_CALLS.items() for call in calls]
+    called = [f"{name}({call})" for name, own in calls.items() for call in own]
     assert all(rows[name][0] for name in ['"main"."language_distances"', *called])

@@ -10,9 +10,8 @@ from queries import rows
 from isophone.ingest.atlases.built_in import limits_of
 from isophone.place.text import describe
 from isophone.warehouse.placement.ranking import rank_references
-from isophone.warehouse.placement.reference_space import SETTINGS, ReferenceSpace
+from isophone.warehouse.placement.reference_space import ReferenceSpace
 from isophone.warehouse.placement.verdict import CLOSE, Limits, match_of
-from isophone.warehouse.spaces.fitting import nuisance_of
 from isophone.warehouse.study.atlas import BuiltInAtlas
 
 BASE = BuiltInAtlas("whisper-base", "decoder")
@@ -54,7 +53,7 @@ def test_verdicts_tell_a_language_with_a_close_neighbour_from_one_without(
 
 def test_a_placed_language_is_as_far_as_it_would_be_as_a_member(atlas_db):
     clips = real_clips()
-    references = ReferenceSpace(clips[clips.languages != "fin"], nuisance_of(BASE, SETTINGS))
+    references = ReferenceSpace(clips[clips.languages != "fin"], BASE.nuisance)
     placed = {
         row["neighbor"]: row["distance"] for row in rank_references(clips.of("fin"), references)
     }

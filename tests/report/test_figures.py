@@ -14,8 +14,8 @@ from report_examples import AWKWARD, FIGURES, read_study
 from isophone.base.errors import IsophoneError
 from isophone.ingest.store.connection import reading
 from isophone.place.result import PlaceResult
-from isophone.report.drawing.coastlines import land
 from isophone.report.drawing.labels import place_labels
+from isophone.report.drawing.maps import coasts
 from isophone.report.drawing.rendering import charted, figure_style
 from isophone.report.drawing.roster import Roster
 from isophone.report.files import check_plot_path, plot_placement, write_figures
@@ -125,7 +125,7 @@ def test_a_map_of_the_pacific_is_not_cut_at_the_date_line(generated_db):
     ids=["France", "Australia", "Atlantic", "Caspian"],
 )
 def test_coastlines(place, is_land):
-    rings = [Outline(ring) for polygon in land() for ring in polygon]
+    rings = [Outline(ring) for ring in coasts()]
     turns = [(place[0] + turn, place[1]) for turn in (-360, 0, 360)]
     assert sum(ring.contains_points(turns).sum() for ring in rings) % 2 == is_land
 

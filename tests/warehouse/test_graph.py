@@ -11,8 +11,8 @@ from isophone.ingest.store.connection import ensure_warehouse, reading, writing
 from isophone.warehouse import project
 from isophone.warehouse.project import TemporaryModels, model_files, source_locations
 
-# These two are macros with parameters, and stg_given_settings needs dbt's vars.
-ONLY_IN_DBT = {"nearest_languages", "language_clusters", "stg_given_settings"}
+# The first three are macros with parameters, and stg_given_settings needs dbt's vars.
+ONLY_IN_DBT = {"nearest_languages", "language_clusters", "nearest_clips", "stg_given_settings"}
 
 
 def declared(kind, file):

@@ -27,7 +27,13 @@ def study_of(recipe="default", languages="abcde", **shape):
     table = vector_table(list(languages), **shape)
     ids = np.array([f"{row:05}" for row in range(len(table))], object)
     labels = (texts(table[name]) for name in ("language", "speaker"))
-    clips = Clips(ids, *labels, matrix(table["embedding"]), np.full(len(ids), np.nan))
+    clips = Clips(
+        ids,
+        *labels,
+        matrix(table["embedding"]),
+        np.full(len(ids), np.nan),
+        np.zeros(len(ids), bool),
+    )
     return Study(
         "generated", resolve_settings({"recipe": recipe, "correct_noise": False}), clips, None
     )

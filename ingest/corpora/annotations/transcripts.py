@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SUFFIXES = (".eaf", ".textgrid")  # where a recording has both, the first is read
+EXPORTED_STEM = ".isophone"
 
 Times = tuple[float | None, float | None]
 
@@ -38,7 +39,9 @@ class Transcript(NamedTuple):
 
 
 def is_transcript(name: str) -> bool:
-    return name.lower().endswith(SUFFIXES)
+    """What `export tiers` writes marks clips, and must not cut its recording anew."""
+    stem, _, suffix = name.lower().rpartition(".")
+    return f".{suffix}" in SUFFIXES and not stem.endswith(EXPORTED_STEM)
 
 
 def is_elan(path: Path) -> bool:

@@ -8,12 +8,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isophone.base.errors import IsophoneError
+from isophone.base.progress import notify
 from isophone.ingest.corpora.files import AUDIO_SUFFIXES, Locator, corpus_name, is_audio
 from isophone.ingest.corpora.labels import LABEL_ALIASES, gender_of, known, span_of
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
 from isophone.ingest.corpora.unlisted import with_unlisted
-from isophone.ingest.tables.reading import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, Table, read_table
+from isophone.ingest.languages import coordinates
+from isophone.ingest.tables.reading import (
+    TABLE_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    Row,
+    Table,
+    column_names,
+    read_table,
+)
 from isophone.ingest.tables.text_files import MalformedFileError
 
 ALIASES = {
@@ -27,6 +36,8 @@ TIME_COLUMN = re.compile(
     r"(?P<role>start|begin|end|onset|offset|duration|xmin|xmax|tmin|tmax)(_?time)?(_in)?"
     r"(_(s|secs?|seconds|ss_msec|(hh_|h_)?mm_ss(_ms)?)|_(?P<ms>ms|msec|milliseconds))?"
 )
+PLACE = coordinates.ALIASES.keys()
+MOST_NOTICES = 5
 _ROLES = {"begin": "start", "xmin": "start", "tmin": "start", "xmax": "end", "tmax": "end"}
 
 
@@ -110,6 +121,23 @@ def _time_columns(path: Path, columns: Sequence[str]) -> TimeColumns | None:
     return None
 
 
+def _with_checked_places(table: Table, path: Path) -> Iterator[Row]:
+    """A place that cannot be read costs no recording, so it is only reported."""
+    names = column_names(table.columns, coordinates.ALIASES)
+    columns = {new: old for new, old in zip(names, table.columns, strict=True) if new in PLACE}
+    seen, n_faults = set(), 0
+    for row in table.rows:
+        place = tuple(row.cells[column] for column in columns.values())
+        if len(place) == len(PLACE) and place not in seen and n_faults < MOST_NOTICES:
+            seen.add(place)
+            try:
+                coordinates.place_of(dict(zip(columns, place, strict=True)), f"line {row.line}")
+            except IsophoneError as error:
+                notify(f"{path.name}, {str(error).rstrip('.')}. Until then its place is unknown.")
+                n_faults += 1
+        yield row
+
+
 def _recordings(table: Table, request: Request) -> Iterator[Recording]:
     locate = Locator(request.path.parent)
     times = _time_columns(request.path, table.columns)
@@ -117,7 +145,7 @@ def _recordings(table: Table, request: Request) -> Iterator[Recording]:
     filters_split = request.split and "split" in table.columns
     if not filters_split:
         request.require_split(request.path.stem, request.path.parent.name)
-    for line, cells, problem in table.rows:
+    for line, cells, problem in _with_checked_places(table, request.path):
         if filters_split and not problem and not request.in_split([cells["split"]]):
             continue
         path = cells["path"]

@@ -12,5 +12,7 @@ def write(request: Request) -> list[Path]:
     image_format = cast(ImageFormat, request.image_format.lower())
     require_choice("image format", image_format, get_args(ImageFormat))
     return request.save_folder(
-        lambda folder: write_figures(request.db, folder, image_format, request.space.encoder)
+        lambda folder: write_figures(
+            request.db, folder, image_format, request.space.encoder, request.origin
+        )
     )

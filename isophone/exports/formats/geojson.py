@@ -3,14 +3,13 @@
 import json
 import math
 from pathlib import Path
-from typing import Any
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed, notify
 from isophone.exports.provenance import provenance, why_empty
 from isophone.exports.request import Request, require_choice
-
-Row = dict[str, Any]
+from isophone.warehouse.publishing import choose_space
+from isophone.warehouse.tables import Row, rows_of
 
 # A file has one kind of geometry, so that it opens as one layer.
 LAYERS = {
@@ -44,28 +43,46 @@ LAYERS = {
         order by pairs.rank
     """,
 }
+# Their nearest language is measured among the references of a placement.
+PLACED = """
+    select
+        language || ' (placed)' as language, name || ' (placed)' as name, n_clips, n_speakers,
+        verdict, neighbor as nearest, neighbor_name as nearest_name,
+        distance as nearest_lda_cosine, placed_sets.space_size, [[longitude, latitude]] as points
+    from placed_sets
+    left join (from placements where rank = 1) using (encoder, language)
+    where encoder = $encoder
+    order by all
+"""
 
 
 def write(request: Request) -> list[Path]:
-    layer, space = request.table or "languages", request.space
+    layer, space = request.table or "languages", choose_space(request.con, request.encoder)
     require_choice("map layer", layer, LAYERS)
-    rows = request.con.sql(LAYERS[layer], params={"encoder": space.encoder}).to_arrow_table()
+    if request.include_placed and layer != "languages":
+        raise IsophoneError("Placed sets are points. Leave out --table or --include-placed.")
+    rows = [
+        row
+        for query in [LAYERS[layer], *[PLACED] * request.include_placed]
+        for row in rows_of(request.con.sql(query, params={"encoder": space.encoder}))
+    ]
     if not rows:
         raise IsophoneError(f"There is nothing in {layer} to map. {why_empty(request, layer)}")
-    features = [
+    features: list[Row] = [
         {
             "type": "Feature",
             "geometry": _geometry(row.pop("points")),
-            "properties": row | {"encoder": space.encoder, "space_size": space.space_size},
+            "properties": row
+            | {"encoder": space.encoder, "space_size": row.get("space_size", space.space_size)},
         }
-        for row in rows.to_pylist()
+        for row in rows
     ]
     if unplaced := [each["properties"]["name"] for each in features if not each["geometry"]]:
         notify(f"In the layer's table but not on its map, with no coordinates: {listed(unplaced)}.")
     collection = {
         "type": "FeatureCollection",
         "name": layer,
-        "description": " ".join(provenance(request)),
+        "description": " ".join(provenance(request, space)),
         "features": features,
     }
     text = json.dumps(collection, ensure_ascii=False, allow_nan=False, indent=1)

@@ -14,7 +14,8 @@ def write(request: Request) -> list[Path]:
     matrix = known_matrix(request)
     names = row_labels(request, "key")
     labels = [names[key] for key in matrix.labels]
-    corner = f"{matrix.measure} ({matrix.encoder} space of {matrix.space_size})"
+    space = "placement space" if request.include_placed else "space"
+    corner = f"{matrix.measure} ({matrix.encoder} {space} of {matrix.space_size})"
     cells = np.where(np.isnan(matrix.values), np.array(None), matrix.values).tolist()
     text = StringIO()
     rows = ([label, *row] for label, row in zip(labels, cells, strict=True))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed, notify
@@ -12,10 +13,9 @@ from isophone.exports.request import Request, require_choice
 
 # What needs no quotes. SplitsTree ends a bare word at a Latin-1 letter, such as that of Bokmål.
 BARE = re.compile(r"[^\W\x80-\xff]+")
-CHILDREN_FIRST = """
-    select node, parent, position, language, branch_length, support from tree_nodes
-    where encoder = ? and tree = ?
-    order by node desc
+COLUMNS = ("node", "parent", "position", "language", "branch_length", "support")
+NODES = f"""
+    select {", ".join(COLUMNS)} from tree_nodes where encoder = ? and tree = ? order by node desc
 """
 
 
@@ -30,6 +30,8 @@ def write(request: Request) -> list[Path]:
 
 
 def tree_names(request: Request) -> list[str]:
+    if request.include_placed:
+        return ["overall"]
     rows = request.con.execute(
         "select tree from trees where encoder = ? order by kind != 'overall', kind, tree",
         [request.space.encoder],
@@ -42,9 +44,8 @@ def notation(
 ) -> str:
     """The nested brackets, with support in per cent as the labels of inner nodes."""
     require_choice("tree", tree, tree_names(request))
-    nodes = request.con.execute(CHILDREN_FIRST, [request.space.encoder, tree]).fetchall()
     below: dict[int | None, list[tuple[float, str]]] = {}
-    for node, parent, position, language, length, support in nodes:
+    for node, parent, position, language, length, support in _nodes(request, tree):
         if language is not None:
             text = tokens[language]
         else:
@@ -53,6 +54,17 @@ def notation(
         text += "" if length is None else f":{number(length)}"
         below.setdefault(parent, []).append((position, text))
     return below[None][0][1]
+
+
+def _nodes(request: Request, tree: str) -> list[Any]:
+    """Each after its children."""
+    if not request.include_placed:
+        return request.con.execute(NODES, [request.space.encoder, tree]).fetchall()
+    from isophone.warehouse.trees.trees import tree_rows
+
+    joint = request.joint
+    rows = tree_rows(joint.matrix.values, joint.matrix.labels, joint.resamples)
+    return [[row[column] for column in COLUMNS] for row in reversed(rows)]
 
 
 def token(label: str) -> str:

@@ -33,7 +33,9 @@ def write(request: Request) -> list[Path]:
         *_block("TAXA", f"DIMENSIONS ntax={len(tokens)};", *_list("TAXLABELS", tokens.values())),
         *_distances(matrix, tokens),
     ]
-    if request.measure == "lda_cosine":
+    if request.include_placed:
+        lines += _trees(request, tokens)
+    elif request.measure == "lda_cosine":
         lines += [*_network(request, tokens), *_trees(request, tokens)]
     elif request.tree != "overall":
         raise IsophoneError("The trees are of lda_cosine. Leave out --tree or --measure.")

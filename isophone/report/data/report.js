@@ -89,6 +89,7 @@ function showTip(text, event) {
 class Picture {
   constructor(name, marks) {
     this.marks = marks.map(([kind, keys, tip, ...xy]) => ({ kind, keys, tip, xy }));
+    this.choice = data.choices[name];
     this.frame = byId(name).querySelector(".picture");
     const viewBox = this.frame.querySelector("svg").getAttribute("viewBox");
     this.overlay = this.frame.appendChild(svgElement("svg", { class: "overlay", viewBox }));
@@ -123,6 +124,16 @@ class Picture {
   highlight(key) {
     const own = this.marks.filter((mark) => mark.kind !== "area" && mark.keys.includes(key));
     this.selected.replaceChildren(...own.map(shapeOf));
+    if (this.choice?.keys.includes(key)) this.colourFrom(key);
+  }
+
+  colourFrom(origin) {
+    const { keys, colours, farthest } = this.choice;
+    keys.forEach((key, number) => {
+      const share = (pairs.get(origin).get(key)?.distance ?? 0) / farthest;
+      this.frame.querySelector(`#area-${number} path`).style.fill = colours[Math.round(share * (colours.length - 1))];
+    });
+    this.frame.querySelector("#area-title text").textContent = `From ${nameOf(origin)}`;
   }
 }
 

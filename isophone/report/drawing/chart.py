@@ -14,9 +14,11 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox
 from more_itertools import map_reduce
@@ -46,8 +48,9 @@ class Mark:
 
 
 class Chart:
-    def __init__(self, roster: Roster) -> None:
-        self.roster = roster
+    def __init__(self, roster: Roster, width: float = 520) -> None:
+        self.roster, self.width = roster, width
+        self.choice: dict[str, Any] | None = None
         # At 72 dots an inch a pixel is a point. Saving crops or extends to what was drawn.
         self.figure = Figure(figsize=(1, 1), dpi=72)
         self.marks: list[Mark] = []
@@ -98,6 +101,19 @@ class Chart:
             self.figure.add_artist(line)
         self._families.update(families)
 
+    def dots(self, points: Floats) -> None:
+        line = symbol_line(Symbol("white", "o"), points, 3.6)
+        line.set(transform=self._in_points, zorder=4, markeredgewidth=0.7)
+        self.figure.add_artist(line)
+
+    def follow_choice(self, areas: dict[str, Patch], scale: ScalarMappable, title: Text) -> None:
+        """Have the page colour these areas by their distance from whichever one is chosen."""
+        for number, area in enumerate(areas.values()):
+            area.set_gid(f"area-{number}")
+        title.set_gid("area-title")
+        colours = [to_hex(colour) for colour in scale.cmap(np.linspace(0, 1, 64))]
+        self.choice = {"keys": list(areas), "colours": colours, "farthest": scale.norm.vmax}
+
     def tags(
         self,
         keys: Sequence[str],
@@ -129,7 +145,7 @@ class Chart:
     def starred(self, keys: Sequence[str]) -> list[str]:
         """Labels that mark the languages new to the encoder, with a footnote if there are any."""
         if any(self.roster[key].is_trained is False for key in keys):
-            self.footnote("* The encoder was not trained on this language.")
+            self.footnote("* The encoder was not trained on its language.")
         return [self.roster[key].starred for key in keys]
 
     def callouts(

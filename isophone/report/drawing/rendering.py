@@ -45,6 +45,7 @@ class InlinePicture:
     svg: str
     width: float
     marks: list[list[Any]]  # kind, languages, tip, then x and y of each point
+    choice: dict[str, Any] | None  # what `Chart.follow_choice` asked for
 
 
 @contextmanager
@@ -90,7 +91,7 @@ def inline(chart: Chart, name: str) -> InlinePicture:
         for mark in chart.marks
         for points in [(mark.points - (box.x0, box.y1)) * (1, -1)]
     ]
-    return InlinePicture(re.sub(r"\n\s*", " ", svg), box.width, marks)
+    return InlinePicture(re.sub(r"\n\s*", " ", svg), box.width, marks, chart.choice)
 
 
 def _write(

@@ -33,8 +33,7 @@ CLOSEST = """
     inner join languages as b on b.language = language_b
     where encoder = $encoder and language_a < language_b
     -- A language with no direction can seem close to anything.
-    order by
-        contains(coalesce(note, ''), 'says little'), lda_cosine, raw_cosine, language_a, language_b
+    order by says_little, lda_cosine, raw_cosine, language_a, language_b
     limit 12
 """
 

@@ -112,7 +112,7 @@ def _draw_stability(chart: Chart, rows: list[Row]) -> None:
         dashes = DASHES[colours[:turn].count(colours[turn])]
         axes.plot(*curves[key].T, color=colours[turn], linestyle=dashes, marker=".", ms=4)
     axes.plot(sizes, mean, color=INK, linewidth=2, marker="o", markersize=4)
-    axes.set(xlabel="Clips of each language in a sample", ylabel="Correlation between samples (r)")
+    axes.set(xlabel="Clips of each in a sample", ylabel="Correlation between samples (r)")
     axes.set(xticks=sizes, ylim=(None, 1))
     for key, curve in curves.items():
         tip = "".join(f"\n{size:.0f} clips: {value:.2f}" for size, value in curve)
@@ -129,6 +129,6 @@ def _draw_stability(chart: Chart, rows: list[Row]) -> None:
         [
             (key_line(color=INK, linewidth=2), "Mean"),
             (Patch(facecolor="#e6e9ed"), "± 1 standard deviation"),
-            (key_line(color=PALE, linewidth=0.5), "One language"),
+            (key_line(color=PALE, linewidth=0.5), "Each of them"),
         ]
     )

@@ -84,9 +84,7 @@ def _draw_scatter(chart: Chart, rows: list[Row], components: list[Row]) -> None:
     titles = {1: "Discriminant 1", 2: "Discriminant 2"}
     for row in components:
         if row["method"] == "lda" and row["component"] in titles:
-            titles[row["component"]] += (
-                f" ({row['variance_share']:.0%} of between-language variance)"
-            )
+            titles[row["component"]] += f" ({row['variance_share']:.0%} of the centroids' variance)"
     axes.set(xlabel=titles[1], ylabel=titles[2])
     points = chart.locate(axes, values)
     chart.symbols(keys, points, size=5.5)

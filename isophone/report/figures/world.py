@@ -1,18 +1,14 @@
 """The closest pairs on a map, with its most crowded part enlarged."""
 
-from functools import partial
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.patches import PathPatch, Rectangle
-from matplotlib.path import Path
-from matplotlib.ticker import MaxNLocator
+from matplotlib.patches import Rectangle
 from matplotlib.transforms import Bbox
 
 from isophone.analytics.arrays import Floats
 from isophone.report.drawing.chart import GREY, INK, Chart, key_line, plate
-from isophone.report.drawing.coastlines import land
+from isophone.report.drawing.maps import base_map, unbroken
 from isophone.report.study import Study, Topic, View
 from isophone.warehouse.tables import Row
 
@@ -29,7 +25,6 @@ LINKS = """
     where encoder = $encoder
     order by rank desc
 """
-WIDTH, TALLEST = 520, 400
 WINDOW = (0.33, 0.19)  # the most that is enlarged, as shares of the map's width
 CROWDED = 14  # the fewest languages worth enlarging
 DASHES = (0, (2.5, 1.5))
@@ -48,7 +43,7 @@ def world_map(study: Study) -> View:
 
 def _draw(chart: Chart, rows: list[Row], links: list[Row]) -> None:
     points = np.array([(row["longitude"], row["latitude"]) for row in rows])
-    points[:, 0] = _unbroken(points[:, 0])
+    points[:, 0] = unbroken(points[:, 0])
     places = dict(zip((row["language"] for row in rows), points, strict=True))
     drawn = [link for link in links if {link["language_a"], link["language_b"]} <= set(places)]
     whole = _around(points, 0.11)
@@ -78,7 +73,7 @@ def _panel(
     links: list[Row],
     unlabelled: Bbox | None,
 ) -> Axes:
-    axes = _base_map(chart, area, down)
+    axes = base_map(chart, area, chart.width - 35, down)
     lines = _draw_links(chart, axes, places, links)
     keys = [key for key, place in places.items() if area.contains(*place)]
     points = chart.locate(axes, [places[key] for key in keys])
@@ -97,28 +92,6 @@ def _panel(
         lines,
         bbox=plate(),
     )
-    return axes
-
-
-def _base_map(chart: Chart, area: Bbox, down: float) -> Axes:
-    """An equirectangular map that is true to scale at its middle latitude."""
-    shape = area.height / area.width / max(np.cos(np.radians(area.intervaly.mean())), 0.3)
-    width = min(WIDTH, TALLEST / shape)
-    axes = chart.panel(width, width * shape, (WIDTH - width) / 2, down)
-    axes.set(xlim=area.intervalx, ylim=area.intervaly, facecolor="#edf3f8")
-    rings = [
-        ring + np.array([turn, 0])
-        for turn in (-360, 0, 360)
-        for polygon in land()
-        for ring in polygon
-    ]
-    visible = [ring for ring in rings if area.overlaps(Bbox.from_extents(*_bounds(ring)))]
-    coast = Path.make_compound_path(*(Path(ring, closed=True) for ring in visible))
-    axes.add_artist(PathPatch(coast, facecolor="white", edgecolor="#aab4bf", linewidth=0.4))
-    axes.spines[:].set_visible(True)
-    for axis, sides in ((axes.xaxis, "WE"), (axes.yaxis, "SN")):
-        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 3, 5, 10], integer=True))
-        axis.set_major_formatter(partial(_degrees, sides))
     return axes
 
 
@@ -142,13 +115,6 @@ def _draw_links(
         if all(axes.bbox.contains(*end) for end in ends):
             chart.mark("line", pair, ends)
     return segments
-
-
-def _unbroken(longitudes: Floats) -> Floats:
-    """Longitudes with the map's edge in the widest gap between them, which may be the Atlantic."""
-    ordered = np.sort(longitudes)
-    west = ordered[np.diff(ordered, prepend=ordered[-1] - 360).argmax()]
-    return np.where(longitudes < west, longitudes + 360, longitudes)
 
 
 def _around(points: Floats, margin: float) -> Bbox:
@@ -175,8 +141,3 @@ def _crowded_window(points: Floats, whole: Bbox) -> Bbox | None:
 
 def _bounds(points: Floats) -> Floats:
     return np.concatenate([points.min(axis=0), points.max(axis=0)])
-
-
-def _degrees(sides: str, value: float, _position: int) -> str:
-    value = (value + 180) % 360 - 180
-    return f"{abs(value):g}°{sides[int(value > 0)] if value % 180 else ''}"

@@ -6,6 +6,7 @@ import numpy as np
 
 from isophone.analytics.arrays import Floats
 from isophone.analytics.distances.corrected import CorrectedDistances
+from isophone.analytics.distances.word_lists import allowing_for_style
 from isophone.analytics.spaces.lda import Space
 from isophone.warehouse.spaces.fitting import centre_weights, measure
 from isophone.warehouse.spaces.studies import Study
@@ -20,6 +21,7 @@ class CorrectedStudy:
         fitted, names = study.with_atlas(study.clips), study.clips.names
         sample = measure(fitted, space, study.settings)
         self._own = np.array([fitted.names.index(name) for name in names])
+        self._are_word_lists = study.clips.are_word_lists
         self._seed = study.settings.seed
         self._estimate = CorrectedDistances(sample, centre_weights(fitted, study.settings))
 
@@ -36,7 +38,8 @@ class CorrectedStudy:
 
     def intervals(self) -> tuple[Floats, Floats]:
         low, high = self._estimate.intervals(self._estimate.replicates(N_REPLICATES, self._seed))
-        return self._among_own(low), self._among_own(high)
+        high = allowing_for_style(self._among_own(high), self.distances, self._are_word_lists)
+        return self._among_own(low), high
 
     def resampled_distances(self, n_resamples: int, seed: int) -> Iterator[Floats]:
         replicates = self._estimate.replicates(n_resamples, seed)

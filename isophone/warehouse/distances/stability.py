@@ -20,7 +20,7 @@ from isophone.warehouse.distances.corrected import CorrectedStudy
 from isophone.warehouse.distances.matrices import Matrix, speech_matrices
 from isophone.warehouse.spaces.fitting import fit, measure
 from isophone.warehouse.spaces.studies import Study, studies
-from isophone.warehouse.study.clips import Clips
+from isophone.warehouse.study.clips import Clips, with_speakers
 from isophone.warehouse.tables import Row, from_rows
 
 # A correlation takes three other languages, and so does a choice of sister with one left out.
@@ -56,8 +56,7 @@ class DisjointSamples:
 
     def _in_the_atlas(self, clips: Clips) -> Floats:
         """A few clips hardly change the atlas's space, so one fit serves for every sample."""
-        languages = map(clips.of, clips.names)
-        sample = self._atlas.with_unfitted((one.vectors, one.speaker_codes) for one in languages)
+        sample = self._atlas.with_unfitted(with_speakers(list(map(clips.of, clips.names))))
         n, own = len(sample.centroids), slice(-len(clips.names), None)
         return CorrectedDistances(sample, np.full(n, 1 / n)).distances[own, own]
 

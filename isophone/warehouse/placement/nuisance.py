@@ -5,7 +5,7 @@ import numpy as np
 from isophone.analytics.arrays import Floats
 from isophone.warehouse.placement.reference_space import ReferenceSpace
 from isophone.warehouse.settings import Settings
-from isophone.warehouse.study.atlas import BuiltInAtlas
+from isophone.warehouse.study.atlas import BuiltInAtlas, both_ways
 from isophone.warehouse.study.clips import Clips
 
 # The mean of fewer languages says more about them than about their corpus.
@@ -15,22 +15,13 @@ FEWEST_LANGUAGES_IN_CORPUS = 5
 WORD_SETTINGS = Settings(shrinkage=0.9)
 
 
-def space_for_sentences(
-    clips: Clips, atlas: BuiltInAtlas, has_word_lists: bool = False
-) -> ReferenceSpace:
-    """A reference that is a word list would draw every slow speaker, unless that is ignored."""
-    rows = [atlas.nuisance, _both_ways(_corpus_offsets(clips, atlas))]
-    return ReferenceSpace(clips, np.vstack(rows + (_word_rows(atlas) if has_word_lists else [])))
+def space_for_sentences(clips: Clips, atlas: BuiltInAtlas) -> ReferenceSpace:
+    rows = [atlas.nuisance_among(clips), both_ways(_corpus_offsets(clips, atlas))]
+    return ReferenceSpace(clips, np.vstack(rows))
 
 
 def space_for_words(clips: Clips, atlas: BuiltInAtlas) -> ReferenceSpace:
-    rows = [atlas.nuisance, *_word_rows(atlas)]
-    return ReferenceSpace(clips, np.vstack(rows), WORD_SETTINGS)
-
-
-def _word_rows(atlas: BuiltInAtlas) -> list[Floats]:
-    shift = atlas.word_moves.mean(axis=0, keepdims=True)
-    return [_both_ways(shift), (atlas.word_moves - shift) / np.sqrt(len(atlas.word_moves))]
+    return ReferenceSpace(clips, np.vstack([atlas.nuisance, atlas.word_nuisance]), WORD_SETTINGS)
 
 
 def _corpus_offsets(clips: Clips, atlas: BuiltInAtlas) -> Floats:
@@ -40,8 +31,3 @@ def _corpus_offsets(clips: Clips, atlas: BuiltInAtlas) -> Floats:
     parts = [built_in[corpora == corpus] for corpus in np.unique(corpora)]
     means = [p.centroids.mean(axis=0) for p in parts if len(p.names) >= FEWEST_LANGUAGES_IN_CORPUS]
     return np.array(means) - built_in.centroids.mean(axis=0)
-
-
-def _both_ways(directions: Floats) -> Floats:
-    """`fit_space` takes the mean of its nuisance for the mean fault, which these must not move."""
-    return np.vstack([directions, -directions])

@@ -1,15 +1,15 @@
 """A placed set's distance to each reference language, by every measure."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
-from isophone.analytics.arrays import Floats, cosine_distances
+from isophone.analytics.arrays import Floats, cosine_distances, row_chunks
 from isophone.analytics.distances.frechet import common_sample_size, frechet_distance
 from isophone.warehouse.distances.fid import fid_sample, floor_samples
 from isophone.warehouse.placement.reference_space import SETTINGS, ReferenceSpace
 from isophone.warehouse.study.clips import Clips
-from isophone.warehouse.tables import Row
+from isophone.warehouse.tables import Row, rows_from
 
 N_REPLICATES = 500
 
@@ -47,6 +47,16 @@ def rank_class_vectors(clips: Clips, classes: dict[str, Floats]) -> list[Row]:
             for name, distance in zip(classes, distances.tolist(), strict=True)
         ]
     )
+
+
+def rank_donors(clips: Clips, references: ReferenceSpace, audible: Container[str]) -> list[Row]:
+    """Each reference clip's distance to the set, if its audio is here and it is no stray."""
+    has_audio = np.array([clip in audible for clip in references.clips.ids], bool)
+    donors, space = references.clips[has_audio & ~references.is_stray], references.space
+    distances = np.empty(len(donors))
+    for rows in row_chunks(len(donors)):
+        distances[rows] = space.distances(donors.vectors[rows], clips.centroids)[:, 0]
+    return rows_from(clip_id=donors.ids, distance=distances)
 
 
 def _ranked(rows: list[Row]) -> list[Row]:

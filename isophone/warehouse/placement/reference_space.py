@@ -10,8 +10,15 @@ from isophone.analytics.distances.corrected import CorrectedDistances
 from isophone.analytics.distances.noise import Sample
 from isophone.analytics.spaces.lda import Space
 from isophone.warehouse.settings import Settings
-from isophone.warehouse.spaces.fitting import centre_weights, fit, measure, used_clips
-from isophone.warehouse.study.clips import Clips
+from isophone.warehouse.spaces.fitting import (
+    OUTLIER,
+    USED,
+    centre_weights,
+    fit,
+    judge_clips,
+    measure,
+)
+from isophone.warehouse.study.clips import Clips, with_speakers
 
 # Placements always follow the default recipe, so a build's settings never change them.
 SETTINGS = Settings()
@@ -23,7 +30,8 @@ class ReferenceSpace:
         self, clips: Clips, nuisance: Floats | None = None, settings: Settings = SETTINGS
     ) -> None:
         self.clips, self._nuisance, self._settings = clips, nuisance, settings
-        self.used = used_clips(clips, settings, nuisance) if len(clips) else clips
+        status = judge_clips(clips, settings, nuisance).status
+        self.used, self.is_stray = clips[status == USED], status == OUTLIER
         self.names = self.used.names
 
     @cached_property
@@ -49,6 +57,6 @@ class ReferenceSpace:
 
     def estimate(self, sets: Sequence[Clips]) -> CorrectedDistances:
         """With the sets as further languages, after the references. None moves the centre."""
-        sample = self._sample.with_unfitted((one.vectors, one.speaker_codes) for one in sets)
+        sample = self._sample.with_unfitted(with_speakers(sets))
         weights = centre_weights(self.used, self._settings)
         return CorrectedDistances(sample, np.pad(weights, (0, len(sets))))

@@ -1,6 +1,6 @@
 """One encoder's references, from the warehouse and the built-in atlas, and what each rests on."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 from duckdb import DuckDBPyRelation as Relation
@@ -21,6 +21,7 @@ class References:
         own = where(vectors, role="reference")
         self.clips = read_clips(own)
         self._facts = {row["clip_id"]: row for row in clip_facts(own)}
+        self.audible = {clip for clip, row in self._facts.items() if row["has_audio"]}
         self._atlas = atlas_of(encoder, encoder["default_vector"])
         self._sources: dict[str, set[str]] = {}
         self.limits: Limits | None = None
@@ -30,28 +31,28 @@ class References:
             for row in self._atlas.file.clips.to_pylist():
                 if self._facts.setdefault(row["clip_id"], row) is row:
                     self._sources[row["clip_id"]] = {span["source_id"] for span in row["spans"]}
-        self._spaces: dict[bool, ReferenceSpace] = {}
+        self._spaces: dict[tuple[frozenset[str], bool], ReferenceSpace] = {}
 
     def built_in_clips_of(self, source_ids: Iterable[str]) -> set[str]:
         """The built-in atlas's clips of these files, which SQL cannot see."""
         wanted = set(source_ids)
         return {clip for clip, sources in self._sources.items() if sources & wanted}
 
-    def space(self, without: Container[str], for_words: bool) -> ReferenceSpace:
+    def space(self, without: frozenset[str], for_words: bool) -> ReferenceSpace:
+        """Sets share the space of all the references. Any other is kept only until the next."""
         others = self.clips.without(without)
-        if len(others) < len(self.clips):
-            return self._fitted(others, for_words)
-        if for_words not in self._spaces:
-            self._spaces[for_words] = self._fitted(others, for_words)
-        return self._spaces[for_words]
+        key = (without if len(others) < len(self.clips) else frozenset(), for_words)
+        if key not in self._spaces:
+            self._spaces = {old: space for old, space in self._spaces.items() if not old[0]}
+            self._spaces[key] = self._fitted(others, for_words)
+        return self._spaces[key]
 
     def _fitted(self, clips: Clips, for_words: bool) -> ReferenceSpace:
         if self._atlas is None:
             return ReferenceSpace(clips)
         if for_words:
             return space_for_words(clips, self._atlas)
-        has_word_lists = any(are_words(self._facts_of(clips.of(name))) for name in clips.names)
-        return space_for_sentences(clips, self._atlas, has_word_lists)
+        return space_for_sentences(clips, self._atlas)
 
     def described(self, space: ReferenceSpace) -> dict[str, Row]:
         """What each language rests on, and how it was recorded."""
@@ -74,7 +75,3 @@ class References:
 
 def clip_facts(vectors: Relation) -> list[Row]:
     return rows_of(vectors.select("* exclude (vector)"))
-
-
-def are_words(clips: list[Row]) -> bool:
-    return sum(clip["preparation"] == "joined" for clip in clips) > len(clips) / 2

@@ -13,6 +13,8 @@ CONFIDENT = 0.8
 NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
 FEWEST_IN_REGION = 5
 FEW_CLIPS = 5
+MOST_NAMED = 3
+MIXTURE_SHARE = 0.15  # of the clips, which a set of one language seldom loses
 REGIONS = {
     "Australia": "Australia",
     "North America": "the Americas",
@@ -79,6 +81,22 @@ def _answer(verdict: str, ranking: Sequence[Row]) -> Iterator[str]:
         yield f"The nearest of another group is {rival['neighbor_name']} ({rival['subfamily']})."
     if verdict == verdicts.UNCALIBRATED:
         yield f"Judging how close that is takes {verdicts.FEWEST_TO_CALIBRATE} reference languages."
+
+
+def mixture(strays: Counter[str], n_clips: int) -> Iterator[str]:
+    """From the number of strays that are nearest to each language."""
+    if not strays:
+        return
+    commonest = sorted(strays.items(), key=lambda item: (-item[1], item[0]))[:MOST_NAMED]
+    likenesses = [f"{count} most like {name}" for name, count in commonest]
+    if others := strays.total() - sum(count for _, count in commonest):
+        likenesses.append(f"{others} like others")
+    yield (
+        f"That leaves out {strays.total()} of the {n_clips} clips, for not belonging with the "
+        f"rest: {', '.join(likenesses)}."
+    )
+    if strays.total() >= MIXTURE_SHARE * n_clips:
+        yield "These recordings may be a mixture of languages, so listen to those clips."
 
 
 def candidates_of(ranking: Sequence[Row]) -> list[Row]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
-from isophone.analytics.arrays import Codes, Floats, cosine_distances, encode
+from isophone.analytics.arrays import Codes, Floats, Mask, cosine_distances, encode
 from isophone.analytics.relationships.permutation import PairTest
 from isophone.analytics.relationships.regression import naive_p, pearson, regress, transformed
 from isophone.analytics.spaces.components import on_principal_axes
@@ -61,8 +62,20 @@ class Pairs:
         speech = column(self.rows, "lda_cosine") if speech is None else speech
         return transformed(speech, *self.references)
 
+    def having(self, *measures: Floats) -> "Pairs":
+        return Pairs(list(compress(self.rows, _are_known(*measures))))
+
     def test(self, settings: Settings) -> PairTest:
         return PairTest.of(self.sides[0], self.sides[1], settings.n_permutations, settings.seed)
+
+
+def _are_known(*measures: Floats) -> Mask:
+    return ~np.isnan(np.sum(measures, axis=0))
+
+
+def _known(*measures: Floats) -> list[Floats]:
+    """The values of the pairs that have all of these measures."""
+    return [measure[_are_known(*measures)] for measure in measures]
 
 
 def correlations_table(pairs: Relation, facts: Relation, settings: Relation) -> pa.Table:
@@ -77,12 +90,12 @@ def correlations_table(pairs: Relation, facts: Relation, settings: Relation) -> 
 
 
 def _correlations(speech: Floats, geo: Floats, lex: Floats) -> Row:
-    regression = regress(speech, geo, lex)
+    regression = regress(*_known(speech, geo, lex))
     return {
-        "emb_geo": pearson(speech, geo),
-        "emb_lex": pearson(speech, lex),
+        "emb_geo": pearson(*_known(speech, geo)),
+        "emb_lex": pearson(*_known(speech, lex)),
         "emb_geo_lex": regression.combined_r if regression else None,
-        "geo_lex": pearson(geo, lex),
+        "geo_lex": pearson(*_known(geo, lex)),
     }
 
 
@@ -113,11 +126,10 @@ def mantel_table(pairs: Relation, facts: Relation, settings: Relation) -> pa.Tab
         "encoder varchar, language_group varchar, comparison varchar, mantel_p double, r double, "
         "naive_p double, n_languages integer, n_pairs integer, n_permutations integer",
         (
-            {**key, **chosen.counts, **row, "n_permutations": recipe.n_permutations}
+            {**key, **row, "n_permutations": recipe.n_permutations}
             for key, chosen in _groups(pairs, rows_of(facts), recipe)
             # Shuffling languages does not keep a pair related, so these sets have no such test.
             if key["language_group"] not in BY_KINSHIP
-            and len(chosen.languages) >= FEWEST_TO_SHUFFLE
             for row in _mantel_tests(chosen, recipe)
         ),
     )
@@ -125,7 +137,6 @@ def mantel_table(pairs: Relation, facts: Relation, settings: Relation) -> pa.Tab
 
 def _mantel_tests(pairs: Pairs, settings: Settings) -> Iterator[Row]:
     speech, geo, lex = pairs.measures()
-    test = pairs.test(settings)
     for comparison, measures in {
         "emb_geo": (speech, geo),
         "emb_lex": (speech, lex),
@@ -133,11 +144,15 @@ def _mantel_tests(pairs: Pairs, settings: Settings) -> Iterator[Row]:
         "emb_geo_given_lex": (speech, geo, lex),
         "emb_lex_given_geo": (speech, lex, geo),
     }.items():
-        freedom = len(speech) - len(measures)
-        if freedom > 0 and (result := test.run(*measures)):
+        own = pairs.having(*measures)
+        freedom = len(own.rows) - len(measures)
+        if freedom <= 0 or len(own.languages) < FEWEST_TO_SHUFFLE:
+            continue
+        if result := own.test(settings).run(*_known(*measures)):
             r, p = result
             t = r * np.sqrt(freedom / max(1 - r**2, 1e-300))
-            yield {"comparison": comparison, "mantel_p": p, "r": r, "naive_p": naive_p(t, freedom)}
+            found = {"mantel_p": p, "r": r, "naive_p": naive_p(t, freedom)}
+            yield {"comparison": comparison, **found, **own.counts}
 
 
 def regression_table(pairs: Relation, settings: Relation) -> pa.Table:
@@ -155,6 +170,7 @@ def regression_table(pairs: Relation, settings: Relation) -> pa.Table:
 
 
 def _regression_terms(pairs: Pairs, settings: Settings) -> Iterator[Row]:
+    pairs = pairs.having(*pairs.references)
     speech, geo, lex = pairs.measures()
     regression = regress(speech, geo, lex)
     if regression is None:

@@ -1,5 +1,7 @@
 """From reference clips to a fitted space, under a recipe. The build and `place` share this."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from isophone.analytics.arrays import Floats, Mask
@@ -11,52 +13,64 @@ from isophone.analytics.spaces.selection import (
     seeded_draws,
     silhouettes,
 )
-from isophone.analytics.spaces.strays import find_strays
 from isophone.warehouse.settings import Settings
+from isophone.warehouse.spaces.strays import Neighbors, neighbors_of_references
 from isophone.warehouse.study.atlas import BuiltInAtlas
 from isophone.warehouse.study.clips import Clips, Texts
 
-USED = "used"
+USED, OUTLIER = "used", "outlier"
+# With less shrinkage, the space would be fitted to make the strays like their labels.
+FOR_STRAYS = Settings(shrinkage=0.97)
 # Unless `min_clips` is set, a language needs either of these.
 FEWEST_CLIPS, FEWEST_SECONDS = 10, 20
+FEWEST_WORD_SECONDS = 10  # a minute of a word list may hold no more, once its pauses are gone
 
 
 def has_enough_clips(clips: Clips, settings: Settings) -> Mask:
     """For each clip, whether its language is large enough to analyse."""
     is_enough = np.bincount(clips.codes) >= (settings.min_clips or FEWEST_CLIPS)
     if settings.min_clips is None:
-        is_enough |= np.bincount(clips.codes, np.nan_to_num(clips.seconds)) >= FEWEST_SECONDS
+        seconds = np.bincount(clips.codes, np.nan_to_num(clips.seconds))
+        is_enough |= seconds >= np.where(clips.are_word_lists, FEWEST_WORD_SECONDS, FEWEST_SECONDS)
     return is_enough[clips.codes]
 
 
-def nuisance_of(atlas: BuiltInAtlas | None, settings: Settings) -> Floats | None:
+def nuisance_of(atlas: BuiltInAtlas | None, settings: Settings, clips: Clips) -> Floats | None:
     """The directions in which microphones move a vector. Only an encoder's atlas knows them."""
-    return atlas.nuisance if atlas and settings.ignore_microphones else None
+    return atlas.nuisance_among(clips) if atlas and settings.ignore_microphones else None
+
+
+class Judgement(NamedTuple):
+    silhouette: Floats
+    status: Texts  # used, too few clips, outlier or over the cap
+    neighbors: Neighbors
 
 
 def judge_clips(
-    clips: Clips, settings: Settings, nuisance: Floats | None = None
-) -> tuple[Floats, Texts]:
-    """Each clip's silhouette, and its status: used, too few clips, outlier or over the cap."""
-    scores = np.full(len(clips), np.nan)
-    status = np.full(len(clips), "too few clips", object)
+    clips: Clips, settings: Settings, nuisance: Floats | None = None, strangers: Clips | None = None
+) -> Judgement:
+    """`strangers` are further languages that a clip may be said to sound like."""
+    n = len(clips)
+    found = Judgement(np.full(n, np.nan), np.full(n, "too few clips", object), Neighbors.unknown(n))
     enough = has_enough_clips(clips, settings)
-    if enough.any():
-        kept = clips[enough]
-        scores[enough] = silhouettes(kept.vectors, kept.codes, settings.silhouette_metric)
-        if settings.outlier_share is None:
-            outlier = find_strays(kept.vectors, kept.codes, fit(kept, settings, nuisance))
-        else:
-            outlier = lowest_share(scores[enough], kept.codes, settings.outlier_share)
-        turn = ranks_within(kept.codes, outlier, seeded_draws(kept.ids, settings.seed))
-        status[enough] = np.select(
-            [outlier, turn >= settings.max_clips], ["outlier", "over the cap"], USED
-        )
-    return scores, status
+    if not enough.any():
+        return found
+    kept = clips[enough]
+    scores = silhouettes(kept.vectors, kept.codes, settings.silhouette_metric)
+    neighbors = neighbors_of_references(kept, fit(kept, FOR_STRAYS, nuisance), strangers)
+    outlier = neighbors.is_stray
+    if settings.outlier_share is not None:
+        outlier = lowest_share(scores, kept.codes, settings.outlier_share)
+    turn = ranks_within(kept.codes, outlier, seeded_draws(kept.ids, settings.seed))
+    status = np.select([outlier, turn >= settings.max_clips], [OUTLIER, "over the cap"], USED)
+    found.silhouette[enough], found.status[enough] = scores, status
+    for column, values in zip(found.neighbors, neighbors, strict=True):
+        column[enough] = values
+    return found
 
 
 def used_clips(clips: Clips, settings: Settings, nuisance: Floats | None = None) -> Clips:
-    is_used: Mask = judge_clips(clips, settings, nuisance)[1] == USED
+    is_used: Mask = judge_clips(clips, settings, nuisance).status == USED
     return clips[is_used]
 
 

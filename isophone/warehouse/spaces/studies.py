@@ -1,6 +1,6 @@
 """Selecting each encoder's clips and fitting its space."""
 
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cache
 
@@ -57,8 +57,8 @@ def studies(vectors: Relation, encoders: Relation, settings: Relation) -> Iterat
     atlases = _atlases(encoders)
     for encoder, clips in clips_by_encoder(vectors):
         atlas, additions = atlases[encoder], None
-        nuisance = nuisance_of(atlas, recipe)
-        if atlas and _needs_atlas(clips.names, recipe):
+        nuisance = nuisance_of(atlas, recipe, clips)
+        if atlas and _needs_atlas(clips, recipe):
             additions = _additions(_used(atlas, recipe.ignore_microphones), clips, recipe)
         yield Study(encoder, recipe, clips, additions, nuisance)
 
@@ -81,13 +81,16 @@ def _atlases(encoders: Relation) -> dict[str, BuiltInAtlas | None]:
 def _used(atlas: BuiltInAtlas, ignore_microphones: bool) -> Clips:
     """Every model of a build asks for these. No seed matters, as no language is over the cap."""
     settings = Settings(ignore_microphones=ignore_microphones)
-    return used_clips(atlas.clips, settings, nuisance_of(atlas, settings))
+    return used_clips(atlas.clips, settings, nuisance_of(atlas, settings, atlas.clips))
 
 
-def _needs_atlas(languages: Sized, settings: Settings) -> bool:
-    """A study of chosen languages asks for exactly their space."""
-    is_small = 0 < len(languages) < FEWEST_LANGUAGES_ALONE
-    return settings.use_atlas and is_small and not settings.languages
+def _needs_atlas(clips: Clips, settings: Settings) -> bool:
+    """A word list is a few clips of one voice, and so shows little of what varies in a language.
+
+    A study of chosen languages asks for exactly their space.
+    """
+    is_small = (~clips.are_word_lists).sum() < FEWEST_LANGUAGES_ALONE
+    return settings.use_atlas and len(clips) > 0 and is_small and not settings.languages
 
 
 def _additions(atlas: Clips, own: Clips, settings: Settings) -> Clips:
@@ -111,21 +114,25 @@ def selection_table(vectors: Relation, encoders: Relation, settings: Relation) -
                 yield {"encoder": [encoder] * len(part), **_judged(part, atlas, recipe)}
 
     return from_columns(
-        "encoder varchar, clip_id varchar, silhouette double, status varchar", parts()
+        "encoder varchar, clip_id varchar, silhouette double, status varchar, neighbor varchar, "
+        "distance double, is_stray boolean",
+        parts(),
     )
 
 
 def _judged(clips: Clips, atlas: BuiltInAtlas | None, settings: Settings) -> dict[str, object]:
     """Among a few languages alone, the outliers would be just the clips that make two of them
     alike. So outliers are found among the atlas's languages too, as the space is fitted."""
-    nuisance = nuisance_of(atlas, settings)
-    if not (atlas and _needs_atlas(clips.names, settings)):
-        scores, status = judge_clips(clips, settings, nuisance)
-        return {"clip_id": clips.ids, "silhouette": scores, "status": status}
-    everyone = clips + _additions(atlas.clips, clips, settings)
-    scores, status = judge_clips(everyone, settings, nuisance)
+    everyone, strangers = clips, None
+    if atlas and _needs_atlas(clips, settings):
+        everyone = clips + _additions(atlas.clips, clips, settings)
+    elif atlas and settings.use_atlas and len(clips):
+        strangers = _additions(atlas.clips, clips, settings)
+    nuisance = nuisance_of(atlas, settings, clips)
+    scores, status, neighbors = judge_clips(everyone, settings, nuisance, strangers)
+    columns = {"clip_id": everyone.ids, "silhouette": scores, "status": status}
     own = np.isin(everyone.languages, clips.names)
-    return {"clip_id": everyone.ids[own], "silhouette": scores[own], "status": status[own]}
+    return {name: values[own] for name, values in (columns | neighbors._asdict()).items()}
 
 
 def spaces_table(vectors: Relation, encoders: Relation, settings: Relation) -> pa.Table:

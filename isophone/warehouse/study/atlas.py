@@ -47,11 +47,23 @@ class BuiltInAtlas:
         return moves / np.sqrt(len(moves))
 
     @cached_property
-    def word_moves(self) -> Floats:
-        return self._chosen(moves_of(self.encoder).words)
+    def word_nuisance(self) -> Floats:
+        """The same for saying words one by one."""
+        moves = self._chosen(moves_of(self.encoder).words)
+        shift = moves.mean(axis=0, keepdims=True)
+        return np.vstack([both_ways(shift), (moves - shift) / np.sqrt(len(moves))])
+
+    def nuisance_among(self, clips: Clips) -> Floats:
+        """A language that is a word list would draw every slow speaker, unless that is ignored."""
+        return np.vstack([self.nuisance, *[self.word_nuisance] * int(clips.are_word_lists.any())])
 
     def _chosen(self, matrices: Mapping[str, Floats]) -> Floats:
         return np.hstack(list(matrices.values())) if self.vector == BOTH else matrices[self.vector]
+
+
+def both_ways(directions: Floats) -> Floats:
+    """`fit_space` takes the mean of its nuisance for the mean fault, which these must not move."""
+    return np.vstack([directions, -directions])
 
 
 def vector_choices(atlas: Atlas) -> list[str]:
@@ -85,7 +97,10 @@ def atlas_of(encoder: Row, vector: str) -> BuiltInAtlas | None:
 
 def atlas_clips(atlas: Atlas, vectors: Floats) -> Clips:
     ids, languages, speakers = (texts(atlas.clips[n]) for n in ("clip_id", "language", "speaker"))
-    clips = Clips(ids, languages, speakers, vectors, atlas.clips["duration_s"].to_numpy())
+    is_joined = texts(atlas.clips["preparation"]) == "joined"
+    clips = Clips(
+        ids, languages, speakers, vectors, atlas.clips["duration_s"].to_numpy(), is_joined
+    )
     return clips[np.lexsort((clips.ids, clips.languages))]
 
 

@@ -9,12 +9,12 @@ from duckdb import DuckDBPyConnection as Connection
 from duckdb import DuckDBPyRelation as Relation
 
 from isophone.base.errors import IsophoneError
-from isophone.base.progress import listed
+from isophone.base.progress import listed, plural
 from isophone.base.text import composed
 from isophone.ingest.languages import resolve_labels
 from isophone.ingest.tables.reading import column_names
 from isophone.warehouse.project import TemporaryModels
-from isophone.warehouse.settings import Settings, resolve_settings
+from isophone.warehouse.settings import Settings, noun_for, resolve_settings
 from isophone.warehouse.study.groups import group_members, named_by
 from isophone.warehouse.tables import from_rows, rows_of, where
 
@@ -44,11 +44,16 @@ def settings_table(given: Relation, choices: Relation) -> pa.Table:
         )
     values, keys = (sorted(set(found.values())) for found in chosen)
     settings = settings.model_copy(update={"languages": sorted({*values, *keys})})
-    derived = {"settings": settings.model_dump_json(), "default_encoder": settings.encoder}
+    derived = {
+        "settings": settings.model_dump_json(),
+        "default_encoder": settings.encoder,
+        "noun": noun_for(settings.unit),
+        "nouns": plural(noun_for(settings.unit)),
+    }
     return from_rows(
         "settings varchar, recipe varchar, default_encoder varchar, vector varchar, unit varchar, "
         "languages varchar[], unit_values varchar[], min_clips integer, word_list varchar, "
-        "keep_loans boolean",
+        "keep_loans boolean, noun varchar, nouns varchar",
         [settings.model_dump() | derived | {"languages": keys, "unit_values": values}],
     )
 

@@ -1,6 +1,6 @@
 """Clips with their vectors in memory, in an order that depends on content alone."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -26,6 +26,7 @@ class Clips:
     speakers: Texts  # each clip's `person`, None where unknown
     vectors: Floats
     seconds: Floats  # NaN where unknown
+    is_joined: Mask  # made of single words
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -59,13 +60,17 @@ class Clips:
     @cached_property
     def speaker_codes(self) -> Codes:
         """A number for each known speaker, the same in every language that they speak."""
-        numbers: dict[str | None, int] = {None: UNKNOWN}
-        return np.array([numbers.setdefault(one, len(numbers)) for one in self.speakers], int)
+        return with_speakers([self])[0][1]
 
     @property
     def n_speakers(self) -> int:
         """Of those that are known."""
         return len(set(self.speakers) - {None})
+
+    @cached_property
+    def are_word_lists(self) -> Mask:
+        """For each of `names`, whether its clips are mostly joined words."""
+        return np.bincount(self.codes, self.is_joined) > np.bincount(self.codes) / 2
 
     def of(self, language: str) -> "Clips":
         return self[self.codes == self.names.index(language)]
@@ -88,6 +93,15 @@ class Clips:
         return known, np.array([first.setdefault(pair, len(first)) for pair in pairs], int)
 
 
+def with_speakers(sets: Sequence[Clips]) -> list[tuple[Floats, Codes]]:
+    """Each set's vectors and its speakers' numbers. A person has the same number in every set."""
+    numbers: dict[str | None, int] = {None: UNKNOWN}
+    return [
+        (one.vectors, np.array([numbers.setdefault(s, len(numbers)) for s in one.speakers], int))
+        for one in sets
+    ]
+
+
 def clips_by_encoder(relation: Relation) -> Iterator[tuple[str, Clips]]:
     """From rows of encoder, clip_id, language, person and, where needed, vector and duration_s."""
     for (encoder,) in sorted(relation.select("encoder").distinct().fetchall()):
@@ -97,11 +111,13 @@ def clips_by_encoder(relation: Relation) -> Iterator[tuple[str, Clips]]:
 def read_clips(relation: Relation) -> Clips:
     """Vectors are streamed into place, since sorting them in SQL would take a second copy."""
     length = "duration_s" if "duration_s" in relation.columns else "null::double"
-    labels = relation.select(f"clip_id, language, person, {length}").order("language, clip_id")
-    *columns, lengths = labels.to_arrow_table().columns
-    (ids, languages, speakers), seconds = map(texts, columns), lengths.to_numpy()
+    joined = "preparation = 'joined'" if "preparation" in relation.columns else "false"
+    labels = relation.select(f"clip_id, language, person, {length}, {joined}")
+    *columns, lengths, joins = labels.order("language, clip_id").to_arrow_table().columns
+    ids, languages, speakers = map(texts, columns)
+    measures = lengths.to_numpy(), joins.to_numpy()
     if "vector" not in relation.columns:
-        return Clips(ids, languages, speakers, np.empty((len(ids), 0)), seconds)
+        return Clips(ids, languages, speakers, np.empty((len(ids), 0)), *measures)
     row_of = {clip_id: row for row, clip_id in enumerate(ids)}
     vectors = np.empty((0, 0), np.float32)
     for batch in relation.select("clip_id, vector").to_arrow_reader(10_000):
@@ -109,7 +125,7 @@ def read_clips(relation: Relation) -> Clips:
         if not len(vectors):
             vectors = np.empty((len(ids), block.shape[1]), np.float32)
         vectors[[row_of[clip_id] for clip_id in batch["clip_id"].to_pylist()]] = block
-    return Clips(ids, languages, speakers, vectors, seconds)
+    return Clips(ids, languages, speakers, vectors, *measures)
 
 
 def texts(column: pa.ChunkedArray) -> Texts:

@@ -58,7 +58,7 @@ def recording_faults(own: Row, others: Sequence[Row]) -> Iterator[Row]:
         is_rare = np.mean((value - values) / fault.margin > 0) >= WORSE_THAN_SHARE
         if is_rare and (value - usual) / fault.margin >= 1:
             comparison = fault.wording.format(own=value, usual=usual)
-            detail = f"{comparison} for the typical language that it is compared with."
+            detail = f"{comparison} for the typical one that it is compared with."
             yield {"finding": fault.finding, "value": value, "detail": detail}
 
 

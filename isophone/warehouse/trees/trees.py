@@ -76,11 +76,19 @@ def supported_tree(
     tree = upgma(distances, leaves)
     if _is_noise(estimate):
         return tree, {}
-    shares = clade_shares([upgma(resample, leaves) for resample in resamples])
-    clades = (
-        clade for clade in tree.clades() - {tree.clade} if clade.isdisjoint(estimate.obstacles)
-    )
-    return tree, {clade: shares.get(clade, 0.0) for clade in clades}
+    support = _support(tree, resamples).items()
+    return tree, {clade: share for clade, share in support if clade.isdisjoint(estimate.obstacles)}
+
+
+def tree_rows(distances: Floats, names: list[str], resamples: list[Floats]) -> list[Row]:
+    """The tree of any matrix, as `tree_nodes` would hold it."""
+    tree = upgma(distances)
+    return list(_nodes(tree, names, _support(tree, resamples) if resamples else {}))
+
+
+def _support(tree: Tree, resamples: list[Floats]) -> dict[Clade, float]:
+    shares = clade_shares([upgma(resample, sorted(tree.leaves)) for resample in resamples])
+    return {clade: shares.get(clade, 0.0) for clade in tree.clades() - {tree.clade}}
 
 
 def _consensus_tree(pool: DisjointSamples) -> Iterator[Row]:

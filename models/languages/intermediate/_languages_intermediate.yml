@@ -12,3 +12,7 @@ models:
     description: >
       The same rows, with ancestry, place and word list. The user's overrides come first, then an
       ingested release, then the built-in tables.
+  - name: int_manifest_places
+    description: >
+      One row per unit of the study, reference language and placed set (`purpose` is `set`) whose
+      manifest gives coordinates.

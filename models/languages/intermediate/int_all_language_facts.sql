@@ -81,8 +81,11 @@ select
     ancestries.subfamily,
     ancestries.is_genealogical,
     ancestries.is_isolate,
-    coalesce(identities.given_latitude, places.latitude) as latitude,
-    coalesce(identities.given_longitude, places.longitude) as longitude,
+    if(identities.is_unlocated, null, coalesce(identities.given_latitude, places.latitude))
+        as latitude,
+    if(identities.is_unlocated, null, coalesce(identities.given_longitude, places.longitude))
+        as longitude,
+    identities.has_borrowed_place,
     places.macroarea,
     ancestries.classification,
     identities.base_language,

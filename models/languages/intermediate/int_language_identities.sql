@@ -78,8 +78,17 @@ overridden as (
             inherited.name
         ) as given_name,
         coalesce(resolved.own_override.glottocode, inherited.glottocode) as given_glottocode,
-        coalesce(resolved.own_override.latitude, inherited.latitude) as given_latitude,
-        coalesce(resolved.own_override.longitude, inherited.longitude) as given_longitude,
+        -- An override outranks the manifest, unless it is for the whole language of a village.
+        case
+            when resolved.own_override.latitude is not null
+                then [resolved.own_override.latitude, resolved.own_override.longitude]
+            when recorded.latitude is not null and (resolved.is_unit or inherited.latitude is null)
+                then [recorded.latitude, recorded.longitude]
+            else [inherited.latitude, inherited.longitude]
+        end as given_place,
+        resolved.is_unit
+        and coalesce(resolved.own_override.latitude, recorded.latitude) is null
+        and resolved.own_override.glottocode is null as has_borrowed_place,
         coalesce(resolved.own_override.asjp_doculect, inherited.asjp_doculect) as given_doculect,
         -- The language whose family, place and word list apply.
         if(
@@ -88,6 +97,7 @@ overridden as (
             resolve_language(given_glottocode)
         ) as described
     from resolved
+    left join {{ ref('int_manifest_places') }} as recorded using (purpose, language)
     left join unit_overrides as taken
         on resolved.purpose = taken.purpose and resolved.spoken.language = taken.stored_as
     left join {{ ref('stg_language_overrides') }} as inherited
@@ -123,8 +133,12 @@ select
     is_known,
     described.language as described_language,
     described_name,
-    given_latitude,
-    given_longitude,
+    given_place[1] as given_latitude,
+    given_place[2] as given_longitude,
+    has_borrowed_place,
+    -- Among villages that have places of their own, the language's would be a wrong one.
+    has_borrowed_place and bool_or(not has_borrowed_place and given_latitude is not null)
+        over (partition by purpose, spoken.language) as is_unlocated,
     given_doculect,
     if(purpose = 'study', settings.word_list, 'standard') as word_list_rule
 from identified

@@ -16,3 +16,5 @@ models:
   - name: int_placement_neighbors
     description: >
       One row per set to place and language, with what is known of the two apart from their sound.
+  - name: int_donor_clips
+    description: One row per placed set and reference clip that has audio and is no stray.

@@ -7,6 +7,8 @@ select
     neighbors.subfamily,
     neighbors.is_genealogical,
     neighbors.macroarea,
+    neighbors.latitude as neighbor_latitude,
+    neighbors.longitude as neighbor_longitude,
     exists(
         select 1
         from {{ ref('stg_encoder_labels') }} as labels
@@ -14,6 +16,8 @@ select
             labels.encoder = placed.encoder
             and labels.language in (neighbors.language, neighbors.base_language)
     ) as is_trained,
+    pairs.latitude_a as latitude,
+    pairs.longitude_a as longitude,
     pairs.same_family,
     lexical.ldnd as lexical_ldnd,
     pairs.geographic_km

@@ -1,5 +1,5 @@
 models:
   - name: int_comparable_pairs
     description: >
-      The pairs that enter correlations. They have all three distances, and share neither a word
-      list nor coordinates, which would put them at a distance that is no measurement.
+      The pairs that enter correlations. A shared word list or shared coordinates are no measurement,
+      and give NULL. Under the paper recipe a pair needs all three distances.

@@ -1,19 +1,27 @@
 {{ config(materialized='view') }}
 
-select
-    encoder,
-    language_a,
-    language_b,
-    lda_cosine,
-    raw_cosine,
-    geographic_km,
-    lexical_ldnd,
-    same_family
-from {{ ref('int_speech_distances') }}
-inner join {{ ref('int_reference_distances') }} using (language_a, language_b)
+with
+
+pairs as (
+    select
+        encoder,
+        language_a,
+        language_b,
+        lda_cosine,
+        raw_cosine,
+        case when not shares_coordinates then geographic_km end as geographic_km,
+        case when not shares_word_list then lexical_ldnd end as lexical_ldnd,
+        same_family
+    from {{ ref('int_speech_distances') }}
+    inner join {{ ref('int_reference_distances') }} using (language_a, language_b)
+    where lda_cosine is not null
+)
+
+select pairs.*
+from pairs
+cross join {{ ref('int_settings') }} as settings
 where
-    lda_cosine is not null
-    and geographic_km is not null
-    and lexical_ldnd is not null
-    and not shares_word_list
-    and not shares_coordinates
+    case settings.recipe
+        when 'paper' then geographic_km + lexical_ldnd
+        else coalesce(geographic_km, lexical_ldnd)
+    end is not null

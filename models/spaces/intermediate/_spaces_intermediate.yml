@@ -4,7 +4,7 @@ models:
   - name: int_recording_findings
     description: One row per language and way in which it is recorded worse than the others.
   - name: int_clip_selection
-    description: One row per clip of the study, with its silhouette and whether it is used.
+    description: One row per clip of the study, with what it sounds like and whether it is used.
   - name: int_used_vectors
     description: The vectors that pass the outlier filter and the cap.
   - name: int_spaces

@@ -17,3 +17,5 @@ models:
     description: The rows of `build_notes`, and whether each says that its mart is empty.
   - name: int_vectors
     description: The stored vectors and, where it is in use, the vector `both` that joins two.
+  - name: int_clip_spans
+    description: The rows of `clip_spans`, for each role and label, with the path that it came by.

@@ -1,19 +1,22 @@
-{% set comparable = 'with lda_cosine, coordinates and word lists of their own' %}
+{# In a note, <noun> and <nouns> stand for the unit of analysis, such as village and villages. #}
+{% set comparable = 'with lda_cosine, and coordinates or word lists of their own' %}
 {% set requirements = {
-    'a language with enough clips':
+    'a <noun> with enough clips':
         ['clip_coordinates', 'language_coordinates', 'components', 'quality_findings'],
-    'two languages with lda_cosine': ['neighbor_profiles', 'closest_pairs'],
-    'three languages with lda_cosine': ['trees', 'tree_nodes'],
-    'four languages with lda_cosine': [
+    'two <nouns> with lda_cosine': ['neighbor_profiles', 'closest_pairs'],
+    'three <nouns> with lda_cosine': ['trees', 'tree_nodes'],
+    'four <nouns> with lda_cosine': [
         'leave_one_out', 'networks', 'network_languages', 'network_splits', 'network_vertices',
         'network_edges',
     ],
-    'four languages with lda_cosine, and half of all, with 10 used clips':
+    'four <nouns> with lda_cosine, and half of all, with 10 used clips':
         ['sample_size_stability'],
-    'three languages ' ~ comparable: ['distance_correlations', 'dimension_correlations'],
-    'four languages ' ~ comparable: ['mantel_tests', 'regression_terms', 'regression_residuals'],
-    'a tree in which Glottolog puts two languages closer than a third': ['tree_agreement'],
-    'two encoders that share four languages with lda_cosine': ['encoder_agreement'],
+    'three <nouns> ' ~ comparable: ['distance_correlations', 'dimension_correlations'],
+    'four <nouns> ' ~ comparable: ['mantel_tests'],
+    'four <nouns> with lda_cosine, coordinates and word lists of their own':
+        ['regression_terms', 'regression_residuals'],
+    'a tree in which Glottolog puts two <nouns> closer than a third': ['tree_agreement'],
+    'two encoders that share four <nouns> with lda_cosine': ['encoder_agreement'],
 } %}
 
 with
@@ -36,7 +39,11 @@ left_out as (
                 any_value(settings.min_clips) || ' clips', '10 clips and under 20 s of speech'
             ),
             ': ',
-            string_agg(concat(language, ' (', n_clips, ')'), ', ' order by language), '.'
+            string_agg(
+                concat(language, ' (', n_clips, ', in ' || round(duration_s)::integer || ' s', ')'),
+                ', ' order by language
+            ),
+            '. Record more of each, or take them as they are with `--set min_clips=2`.'
         ) as note
     from {{ ref('language_samples') }}
     cross join settings
@@ -50,16 +57,16 @@ small_spaces as (
         'language_distances' as relation,
         n_languages < 2 as is_empty,
         case
-            when is_empty then 'it takes two languages with enough clips.'
+            when is_empty then 'it takes two <nouns> with enough clips.'
             when n_discriminants < 2
                 then
-                    'lda_cosine is NULL: in a space with one axis, such as two languages make, '
-                    || 'it is always 2. Add a language, or use raw_cosine or fid.'
+                    'lda_cosine is NULL: in a space with one axis, such as two <nouns> make, '
+                    || 'it is always 2. Add a <noun>, or use raw_cosine or fid.'
             when uses_atlas
                 then concat('The space is fitted on the atlas too: ', space_size, ' languages.')
             when space_size < 10
                 then concat(
-                    'The space has only ', space_size, ' languages, which pushes lda_cosine up. ',
+                    'The space has only ', space_size, ' <nouns>, which pushes lda_cosine up. ',
                     'Compare its values only with each other.'
                 )
         end as note
@@ -92,10 +99,10 @@ empty_marts as (
         true as is_empty,
         case
             when encoder is null then 'there are no clips yet.'
-            when n_languages = 0 then 'no language has enough clips.'
+            when n_languages = 0 then 'no <noun> has enough clips.'
             when relation = 'quality_findings' then 'nothing was found.'
             when relation = 'leave_one_out' and n_languages >= 4 and n_discriminants > 1
-                then 'no language changes place when another is left out.'
+                then 'no <noun> changes place when another is left out.'
             when relation like 'network%' and n_languages > 100 and n_discriminants > 1
                 then 'the network has too many splits to fit. Choose fewer `languages`.'
             else concat('it takes ', requirement, '.')
@@ -110,8 +117,8 @@ no_differences as (
         encoder,
         unnest(['language_distances', 'tree_nodes']) as relation,
         concat(
-            'These languages cannot be told apart: they differ no more than samples of one ',
-            'language would. Their distances, trees and correlations are noise. Check the labels, ',
+            'These <nouns> cannot be told apart: they differ no more than samples of one ',
+            '<noun> would. Their distances, trees and correlations are noise. Check the labels, ',
             'or record more speakers.'
         ) as note
     from spaces
@@ -122,7 +129,7 @@ no_consensus as (
     select
         encoder,
         'trees' as relation,
-        'No consensus tree: it takes four languages, and half of all, with 15 used clips.' as note
+        'No consensus tree: it takes four <nouns>, and half of all, with 15 used clips.' as note
     from {{ ref('trees') }}
     anti join no_differences using (encoder)
     group by encoder
@@ -136,12 +143,28 @@ no_intervals as (
         concat(
             'No interval for ', count(obstacle), ' of ', count(*), ' pairs, and no support for ',
             'their branches: it takes ',
-            if(bool_or(corrected is null), 'four', 'two'), ' known speakers in each language. ',
+            if(bool_or(corrected is null), 'four', 'two'), ' known speakers in each <noun>. ',
             '`language_distances.note` has the reason for each.'
         ) as note
     from {{ ref('int_estimates') }}
     group by encoder
     having count(obstacle) > 0
+),
+
+word_lists as (
+    select
+        encoder,
+        'language_distances' as relation,
+        concat(
+            count(*), ' of these are word lists, which sound alike for being single words. ',
+            'Unrelated ones are about 0.7 apart, and not 1. The intervals allow for that, so read ',
+            'them and not the values.'
+        ) as note
+    from {{ ref('quality_findings') }}
+    cross join settings
+    where finding = 'word list' and settings.recipe = 'default'
+    group by encoder
+    having count(*) > 1
 ),
 
 no_genders as (
@@ -196,6 +219,8 @@ notes as (
     union all by name
     select * from no_intervals
     union all by name
+    select * from word_lists
+    union all by name
     select * from no_genders
     union all by name
     select * from no_unit
@@ -206,7 +231,10 @@ notes as (
 select
     encoder,
     relation,
-    concat(case when is_empty then 'Empty: ' end, notes.note) as note,
+    replace(replace(
+        concat(case when is_empty then 'Empty: ' end, notes.note), '<nouns>', settings.nouns
+    ), '<noun>', settings.noun) as note,
     is_empty is true as is_empty
 from notes
+cross join settings
 where notes.note is not null

@@ -1,7 +1,14 @@
 {{ config(materialized='view') }}
 
 select
-    encoder, clip_id, clips.language, clips.person, clips.gender, clips.duration_s, vectors.vector
+    encoder,
+    clip_id,
+    clips.language,
+    clips.person,
+    clips.gender,
+    clips.duration_s,
+    clips.preparation,
+    vectors.vector
 from {{ ref('int_vectors') }} as vectors
 inner join {{ ref('int_encoders') }} using (encoder, vector_name)
 inner join {{ ref('int_clips') }} as clips using (encoder, clip_id)

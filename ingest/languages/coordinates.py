@@ -1,0 +1,45 @@
+"""Latitudes and longitudes as people write them: 48.2, 48,2, 48.2°N or 48°12'30"N."""
+
+import re
+from collections.abc import Mapping
+
+from isophone.base.errors import IsophoneError
+from isophone.ingest.tables.reading import parse_number
+
+ALIASES = {"latitude": ("lat",), "longitude": ("lon", "long", "lng")}
+# What R and spreadsheets write for a missing value.
+MISSING = {"", "NA", "N/A", "#N/A", "n/a", "NULL", "-"}
+LIMITS = {"latitude": 90, "longitude": 180}
+HEMISPHERES = {"latitude": ("N", "S"), "longitude": ("E", "W")}
+_PART = r"\d+(?:[.,]\d+)?"
+SEXAGESIMAL = re.compile(
+    rf"""([-−]?)(\d+)\s*[°º ]\s*({_PART})\s*['′’]?\s*(?:({_PART})[\s"″”'′]*)?"""
+)
+
+
+def place_of(cells: Mapping[str, str], where: str) -> tuple[float, float] | None:
+    """The latitude and longitude of a row, or None if it gives neither."""
+    given = {name: cells[name] for name in LIMITS if cells.get(name, "") not in MISSING}
+    if len(given) == 1:
+        raise IsophoneError(f"{where}: give both latitude and longitude, or neither.")
+    if not given:
+        return None
+    latitude, longitude = (_degrees(name, text, where) for name, text in given.items())
+    return latitude, longitude
+
+
+def _degrees(name: str, text: str, where: str) -> float:
+    positive, negative = HEMISPHERES[name]
+    number = text.upper().strip(f"{positive}{negative} ")
+    if parts := SEXAGESIMAL.fullmatch(number):
+        sizes = (float((part or "0").replace(",", ".")) for part in parts.groups()[1:])
+        value = sum(size / 60**n for n, size in enumerate(sizes)) * (-1 if parts[1] else 1)
+    else:
+        # No coordinate is in the thousands, so a comma is always a decimal mark.
+        value = parse_number(number.rstrip("°º ").replace(",", "."), where)
+    if abs(value) > LIMITS[name]:
+        raise IsophoneError(
+            f"{where}: {name} {text} is not between -{LIMITS[name]} and {LIMITS[name]}. "
+            "Give degrees, and check that the columns are not swapped."
+        )
+    return -abs(value) if negative in text.upper() else value

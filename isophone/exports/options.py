@@ -1,0 +1,21 @@
+"""The options of an export. docs/reference/outputs.md explains each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    encoder: str | None = None
+    include_private: bool = False
+    table: str | None = None
+    measure: str = "lda_cosine"
+    tree: str = "overall"
+    labels: str | None = None
+    include_placed: bool = False
+    image_format: str = "svg"
+    origin: str | None = None
+    layout: str | None = None
+    set: str | None = None
+    hours: float = 2
+    donors: Sequence[str] = ()
