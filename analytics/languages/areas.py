@@ -15,7 +15,7 @@ MARGIN = 0.6  # beyond the outermost places, as a share of the usual gap between
 @dataclass(frozen=True)
 class Areas:
     cells: list[Floats]  # for each place, the polygon of all that is nearer to it than to another
-    borders: Mapping[tuple[int, int], Floats]  # the two ends of the line between each two neighbours
+    borders: Mapping[tuple[int, int], Floats]  # the ends of the line between two neighbours
 
 
 def areas_of(points: Floats) -> Areas:

@@ -24,7 +24,7 @@ chosen as (
 ),
 
 allowed as (
-    select list(lower(label)) as labels from (select unnest(languages::varchar[]) as label)
+    select list(lower(label)) as labels from (select unnest(languages::varchar[]) as label) as given
 ),
 
 donors as (
