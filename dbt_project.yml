@@ -1,5 +1,5 @@
 name: isophone
-version: "0.1.0"
+version: "0.2.0"
 profile: isophone
 
 model-paths: [models]
@@ -30,6 +30,7 @@ models:
     languages: *topic
     spaces: *topic
     distances: *topic
+    measures: *topic
     relationships: *topic
     trees: *topic
     placement: *topic

@@ -10,6 +10,7 @@ from isophone.ingest import cli_options as opt
 from isophone.ingest.options import IngestOptions
 
 app = Typer(help="Put recordings or reference data into the warehouse.", no_args_is_help=True)
+MeasureName = Annotated[str, Option(help="What to call this measure in the results.")]
 
 
 def _finish(db: Path, summary: object) -> None:
@@ -118,3 +119,31 @@ def overrides(
     from isophone.ingest.tables.text_files import with_encoding
 
     _finish(db, with_encoding(encoding).run(ingest_overrides, db, file))
+
+
+@app.command()
+def typology(
+    path: Annotated[Path, Argument(help="A CLDF StructureDataset, or languages by features.")],
+    name: MeasureName,
+    db: opt.Db = opt.DEFAULT_DB,
+    encoding: opt.Encoding = None,
+) -> None:
+    """Compare the languages by their phonemes or features too."""
+    from isophone.ingest.reference_data import ingest_measure
+    from isophone.ingest.tables.text_files import with_encoding
+
+    _finish(db, with_encoding(encoding).run(ingest_measure, db, path, name, is_typology=True))
+
+
+@app.command()
+def distances(
+    file: Annotated[Path, Argument(help="A square table, or a row for each pair of languages.")],
+    name: MeasureName,
+    db: opt.Db = opt.DEFAULT_DB,
+    encoding: opt.Encoding = None,
+) -> None:
+    """Compare the languages by distances of your own too."""
+    from isophone.ingest.reference_data import ingest_measure
+    from isophone.ingest.tables.text_files import with_encoding
+
+    _finish(db, with_encoding(encoding).run(ingest_measure, db, file, name, is_typology=False))

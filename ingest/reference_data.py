@@ -1,13 +1,18 @@
-"""Ingesting facts about languages. Each file replaces what the warehouse had of its kind."""
+"""Ingesting facts about languages: releases, overrides, typology and distances."""
 
 from pathlib import Path
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import counted, listed, notify
+from isophone.base.text import composed
 from isophone.ingest.languages.asjp import read_asjp
 from isophone.ingest.languages.glottolog import read_glottolog
 from isophone.ingest.languages.overrides import check_overrides, read_overrides, unit_values
-from isophone.ingest.store.connection import writing
+from isophone.ingest.measures.matrices import read_matrix
+from isophone.ingest.measures.records import check_name
+from isophone.ingest.measures.typology import read_typology
+from isophone.ingest.store.connection import ensure_warehouse, reading, writing
+from isophone.ingest.store.measures import own_labels, store_measure
 from isophone.ingest.store.reference_data import store_asjp, store_glottolog, store_overrides
 
 
@@ -45,3 +50,20 @@ def ingest_overrides(db: Path, path: Path) -> str:
     if absent := [row.language for row in checked if row.language not in present | values]:
         notify(f"Not in the warehouse, so overridden only once ingested: {', '.join(absent)}.")
     return f"Overrides for {counted(len(checked), 'language')}."
+
+
+def ingest_measure(db: Path, path: Path, name: str, is_typology: bool) -> str:
+    """Store a typological dataset, or the user's own distances, as a further measure."""
+    check_name(name := composed(name), may_replace_shipped=is_typology)
+    labels = {}
+    if db.exists():
+        ensure_warehouse(db)
+        with reading(db) as con:
+            labels = own_labels(con)
+    measure = (read_typology if is_typology else read_matrix)(path, labels)
+    with writing(db) as con:
+        store_measure(con, name, measure)
+    keys = {value.language for value in measure.values}
+    known = f", of which the warehouse has {len(keys & set(labels.values())):,}" if labels else ""
+    what = {"inventory": "phonemes", "features": "features", "matrix": "distances"}[measure.kind]
+    return f"{name}: the {what} of {counted(len(keys), 'language')}{known}."

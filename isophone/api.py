@@ -72,11 +72,31 @@ class Warehouse:
 
         return with_encoding(encoding).run(ingest_overrides, self.path, Path(file))
 
+    def ingest_typology(self, path: Location, name: str, encoding: str | None = None) -> str:
+        """A CLDF StructureDataset, or a table of languages by features."""
+        from isophone.ingest.reference_data import ingest_measure
+        from isophone.ingest.tables.text_files import with_encoding
+
+        return with_encoding(encoding).run(ingest_measure, self.path, Path(path), name, True)
+
+    def ingest_distances(self, file: Location, name: str, encoding: str | None = None) -> str:
+        """A square table, or a row for each pair of languages."""
+        from isophone.ingest.reference_data import ingest_measure
+        from isophone.ingest.tables.text_files import with_encoding
+
+        return with_encoding(encoding).run(ingest_measure, self.path, Path(file), name, False)
+
     def build(self, **settings: Any) -> None:
         """Build the marts, as in `build(recipe="paper", seed=1)`."""
         from isophone.warehouse.build import build
 
         build(self.path, settings)
+
+    def repeat(self, study: Location) -> list[str]:
+        """Build with the settings in a file from `export study`, and return what differs."""
+        from isophone.warehouse.repeating import repeat_study
+
+        return repeat_study(self.path, Path(study))
 
     def place(
         self,
@@ -117,7 +137,7 @@ class Warehouse:
     def distance_matrix(
         self, measure: str = "lda_cosine", encoder: str | None = None
     ) -> DistanceMatrix:
-        """A labelled square matrix of any measure in `language_distances`. Missing is NaN."""
+        """A labelled square matrix of any measure of the study. Missing is NaN."""
         from isophone.warehouse.matrix import distance_matrix
 
         return distance_matrix(self.path, measure, encoder)
@@ -155,3 +175,11 @@ class Warehouse:
         from isophone.warehouse.removal import remove_and_rebuild
 
         remove_and_rebuild(self.path, Removal(language, corpus, speaker))
+
+    def remove_measure(self, name: str) -> None:
+        """Take out ingested typology or distances. The marts have them until the next build."""
+        from isophone.ingest.store.connection import holding
+        from isophone.ingest.store.measures import remove_measure
+
+        with holding(self.path) as con:
+            remove_measure(con, name)

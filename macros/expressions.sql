@@ -34,3 +34,12 @@
         else {{ attribute(clips, unit) }}
     end
 {%- endmacro %}
+
+{# Half of Student's 90% interval for the mean of a column. From five degrees of freedom on, a
+   series gives the quantile to two decimals. #}
+{% macro half_interval(column) -%}
+    stddev_samp({{ column }}) / sqrt(count(*)) * coalesce(
+        [6.314, 2.920, 2.353, 2.132][count(*) - 1],
+        1.645 + 1.524 / (count(*) - 1) + 1.63 / (count(*) - 1) ^ 2
+    )
+{%- endmacro %}

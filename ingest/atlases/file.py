@@ -28,12 +28,25 @@ SPAN = pa.struct(
     }
 )
 ACOUSTICS = ("noise_dbfs", "snr_db", "bandwidth_hz", "clipped_percent", "loudness_lufs")
+PROSODY = (
+    "pitch_range_semitones",
+    "pitch_movement_semitones_per_s",
+    "syllables_per_s",
+    "voiced_percent",
+    "pause_percent",
+    "rhythm_modulation_hz",
+    "rhythm_contrast_db",
+)
 REQUIRED = {
     **dict.fromkeys(("clip_id", "language", "corpus", "preparation"), pa.string()),
     "spans": pa.list_(SPAN),
 }
 CLIP_COLUMNS = pa.schema(
-    {**REQUIRED, "speaker": pa.string(), **dict.fromkeys(("duration_s", *ACOUSTICS), pa.float64())}
+    {
+        **REQUIRED,
+        "speaker": pa.string(),
+        **dict.fromkeys(("duration_s", *ACOUSTICS, *PROSODY), pa.float64()),
+    }
 )
 
 

@@ -30,10 +30,16 @@ class Acoustics(NamedTuple):
 def measure_clips(clips: Sequence[Clip]) -> list[dict[str, Any]]:
     """Rows of raw.acoustics. A clip that cannot be read has none, and embedding says why."""
     return [
-        {"clip_id": clip.clip_id, **found._asdict()}
-        for clip, found in zip(clips, decode_clips(clips, acoustics_of), strict=True)
+        {"clip_id": clip.clip_id, **found}
+        for clip, found in zip(clips, decode_clips(clips, _measures_of), strict=True)
         if not isinstance(found, AudioError)
     ]
+
+
+def _measures_of(wave: Floats) -> dict[str, Any]:
+    from isophone.ingest.audio.prosody import prosody_of  # slow to import, and a rerun needs none
+
+    return acoustics_of(wave)._asdict() | prosody_of(wave)._asdict()
 
 
 def acoustics_of(wave: Floats) -> Acoustics:

@@ -20,7 +20,7 @@ from isophone.base.progress import notify
 
 # The largest file of a release, ASJP's forms.csv, is about 50 MB.
 MAX_FILE_BYTES = 2**30
-METADATA = "cldf-metadata.json"
+METADATA = "-metadata.json"
 CC_BY = "https://creativecommons.org/licenses/by/4.0/"
 
 
@@ -29,11 +29,11 @@ class Dataset:
     name: str  # in raw.releases, and the word after `isophone ingest`
     title: str
     files: tuple[str, ...]
-    version_in_citation: str  # a regular expression
+    version_in_citation: str = "(?!)"  # a regular expression
     # The pinned release
-    url: str
-    archive_hash: str | None
-    languages_sha256: str  # of languages.csv, with LF line ends
+    url: str = ""
+    archive_hash: str | None = None
+    languages_sha256: str = ""  # of languages.csv, with LF line ends
 
 
 @dataclass(frozen=True)
@@ -62,24 +62,30 @@ def opened(dataset: Dataset, path: Path | None) -> Iterator[Traversable]:
             ) from error
 
 
-def read_columns(file: Traversable, columns: Sequence[str]) -> pa.Table:
-    """Every cell as text: real words are spelt `nan` and `None`."""
+def read_columns(
+    file: Traversable, columns: Sequence[str], required: int | None = None
+) -> pa.Table:
+    """Every cell as text, as real words are spelt `nan`. `required` counts the leading columns."""
     with file.open("rb") as stream:
-        return csv.read_csv(
+        table = csv.read_csv(
             stream,
             parse_options=csv.ParseOptions(newlines_in_values=True),
             convert_options=csv.ConvertOptions(
                 include_columns=columns,
+                include_missing_columns=required is not None,
                 column_types=dict.fromkeys(columns, "string"),
                 null_values=[""],
                 strings_can_be_null=True,
             ),
         )
+    if empty := [name for name in columns[: required or 0] if not table[name].drop_null()]:
+        raise ValueError(f"{file.name} has no {empty[0]}")
+    return table
 
 
 def read_release(folder: Traversable, dataset: Dataset) -> Release:
-    file = folder / METADATA
-    metadata = json.loads(file.read_bytes()) if file.is_file() else {}
+    files = (file for file in folder.iterdir() if file.name.endswith(METADATA))
+    metadata: dict[str, object] = next((json.loads(file.read_bytes()) for file in files), {})
     citation = _text(metadata.get("dc:bibliographicCitation"))
     licence = _text(metadata.get("dc:license"))
     version = re.search(dataset.version_in_citation, citation or "")
@@ -103,7 +109,7 @@ def _text(value: object) -> str | None:
 def _root(path: Path, stack: ExitStack) -> Traversable:
     if path.is_dir():
         return path
-    if path.name == METADATA:
+    if path.name.endswith(METADATA):
         return path.parent
     archive = stack.enter_context(zipfile.ZipFile(path))
     if any(member.file_size > MAX_FILE_BYTES for member in archive.infolist()):

@@ -4,11 +4,9 @@ import re
 from collections.abc import Mapping
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.tables.reading import parse_number
+from isophone.ingest.tables.reading import MISSING, parse_number
 
 ALIASES = {"latitude": ("lat",), "longitude": ("lon", "long", "lng")}
-# What R and spreadsheets write for a missing value.
-MISSING = {"", "NA", "N/A", "#N/A", "n/a", "NULL", "-"}
 LIMITS = {"latitude": 90, "longitude": 180}
 HEMISPHERES = {"latitude": ("N", "S"), "longitude": ("E", "W")}
 _PART = r"\d+(?:[.,]\d+)?"

@@ -11,10 +11,10 @@ from isophone.base.errors import IsophoneError
 from isophone.base.progress import notify
 from isophone.base.text import composed
 from isophone.ingest.languages.classification import built_in_tree, official_tree
-from isophone.ingest.languages.coordinates import ALIASES, MISSING, place_of
+from isophone.ingest.languages.coordinates import ALIASES, place_of
 from isophone.ingest.languages.labels import fold_name, resolve_label, resolve_labels
 from isophone.ingest.languages.word_lists import BuiltInWordLists, word_lists
-from isophone.ingest.tables.reading import Row, read_table
+from isophone.ingest.tables.reading import MISSING, Row, read_table
 
 NO_WORD_LIST = "none"
 FACT_COLUMNS = {

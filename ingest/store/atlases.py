@@ -2,11 +2,12 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.errors import IsophoneError
 from isophone.ingest.arrays import Floats
-from isophone.ingest.atlases.file import ACOUSTICS, CLIP_COLUMNS, Atlas, Credit
+from isophone.ingest.atlases.file import ACOUSTICS, CLIP_COLUMNS, PROSODY, Atlas, Credit
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.store.clips import store_acoustics
 
@@ -94,4 +95,5 @@ def store_stated_clips(con: Connection, clips: pa.Table) -> None:
         "insert into raw.stated_clips select distinct on (clip_id) clip_id, preparation, spans "
         "from stated anti join raw.stated_clips using (clip_id)"
     )
-    store_acoustics(con, clips.select(["clip_id", *ACOUSTICS]).drop_null())
+    measured = clips.filter(pc.is_valid(clips["snr_db"]))
+    store_acoustics(con, measured.select(["clip_id", *ACOUSTICS, *PROSODY]))

@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -33,6 +33,9 @@ DELIMITERS = "\t;,|"
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOK_SUFFIXES)
 
+# What R and spreadsheets write for a missing value.
+MISSING = {"", "NA", "N/A", "#N/A", "n/a", "NULL", "-"}
+
 Aliases = Mapping[str, Sequence[str]]
 RowTest = Callable[[Mapping[str, str]], bool]
 
@@ -51,6 +54,7 @@ class Table:
     columns: tuple[str, ...]
     rows: Iterator[Row]  # streamed, and read once
     decimal_mark: str  # what the first rows of the numeric columns use
+    titles: tuple[str, ...]  # the columns as the header spells them
 
 
 @dataclass(frozen=True)
@@ -101,12 +105,23 @@ def read_table(
         delimiter, lines = "", sheet_cells(path, header.fit, HEADER_LINES)
     else:
         delimiter, lines = _text_cells(path, header, is_row)
-    columns = checked_columns(path, next(lines)[1], required, header.aliases, numeric)
+    titles = tuple(cell.strip() for cell in next(lines)[1])
+    columns = checked_columns(path, titles, required, header.aliases, numeric)
     rows = _rows(columns, lines)
     sample = list(islice(rows, SAMPLE_ROWS))
     numbers = [name for name in columns if header.numeric.fullmatch(name)]
     mark = decimal_mark_of([row.cells[name] for row in sample for name in numbers], delimiter)
-    return Table(columns, chain(sample, rows), mark)
+    return Table(columns, chain(sample, rows), mark, titles[: len(columns)])
+
+
+def read_grid(path: Path) -> Table:
+    """A table whose first row and first column hold labels of the user's, and the rest values."""
+    table = read_table(path, [])
+    rows = list(table.rows)
+    cells = (cell for row in rows[:SAMPLE_ROWS] for cell in list(row.cells.values())[1:])
+    numbers = [cell for cell in cells if re.fullmatch(r"[-\d.,]+", cell)]
+    # A cell with a comma is there only if the table is not parted by commas, or quotes it.
+    return replace(table, rows=iter(rows), decimal_mark=decimal_mark_of(numbers, ";"))
 
 
 def column_names(cells: Sequence[str], aliases: Aliases) -> list[str]:

@@ -1,6 +1,8 @@
 """The `isophone` command."""
 
-from typer import Typer
+from typing import Annotated
+
+from typer import Exit, Option, Typer
 
 from isophone.cli import exporting, placing, reporting, studying, warehouse
 from isophone.cli.failures import GroupWithoutTracebacks
@@ -14,6 +16,25 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"isophone {version('isophone')}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 for command in (
     placing.demo,
     placing.place,

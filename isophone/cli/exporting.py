@@ -20,7 +20,7 @@ def export(
     ] = None,
     measure: Annotated[
         str,
-        Option(help="matrix, nexus, phylip: or raw_cosine, fid, geographic_km, lexical_ldnd."),
+        Option(help="matrix, nexus, phylip: or raw_cosine, fid, or one of measure_distances."),
     ] = "lda_cosine",
     tree: Annotated[str, Option(help="newick, nexus: or consensus, or a family.")] = "overall",
     labels: Annotated[

@@ -1,5 +1,6 @@
 """Commands that turn a corpus into distances."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -72,8 +73,20 @@ def build(
     others: Annotated[
         list[str] | None, Option("--set", help="Any other setting: NAME=VALUE, such as seed=1.")
     ] = None,
+    study: Annotated[
+        Path | None, Option(help="Repeat the build that `export study` wrote to this file.")
+    ] = None,
 ) -> None:
     """Build the marts with dbt."""
+    warehouse = Warehouse(db)
+    if study:
+        if recipe != "default" or unit or languages or groups or others:
+            raise IsophoneError("--study has every setting, so give no other beside it.")
+        differences = warehouse.repeat(study)
+        print_findings(warehouse)
+        opening = f"This differs from {study}:" if differences else f"This repeats {study} exactly."
+        print(opening, *differences, sep="\n  ")
+        return
     settings: dict[str, Any] = {"recipe": recipe, **_assignments(others, "--set")}
     settings["groups"] = {
         name: items(terms) for name, terms in _assignments(groups, "--group").items()
@@ -82,7 +95,6 @@ def build(
         settings["unit"] = unit
     if languages:
         settings["languages"] = items(languages)
-    warehouse = Warehouse(db)
     warehouse.build(**settings)
     print_findings(warehouse)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, confirm
 
 from isophone.api import Warehouse
+from isophone.base.errors import IsophoneError
 from isophone.base.progress import notify
 from isophone.cli.output import Format, FormatOption, print_rows
 from isophone.ingest import cli_options as opt
@@ -34,12 +35,19 @@ def remove(
     language: Annotated[str | None, Option(help="A language or placed set.")] = None,
     corpus: Annotated[str | None, Option(help="A corpus, as `status` names it.")] = None,
     speaker: Annotated[str | None, Option(help="A speaker id.")] = None,
+    measure: Annotated[str | None, Option(help="Ingested typology or distances.")] = None,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Take a language, corpus or speaker out for good. Options given together narrow it."""
     from isophone.ingest.store.removal import Removal
     from isophone.warehouse.removal import still_to_remove
 
+    if measure:
+        if language or corpus or speaker:
+            raise IsophoneError("--measure takes out a whole measure, so give it by itself.")
+        Warehouse(db).remove_measure(measure)
+        print(f"Removed {measure}. The marts have it until the next build.")
+        return
     if matches := still_to_remove(db, Removal(language, corpus, speaker)):
         print(f"These recordings will go, with their vectors and all results from them:\n{matches}")
         if not yes:

@@ -25,6 +25,7 @@ FORMATS = {
     "geojson": Format("geojson", ("table", "include_placed")),
     "cldf": Format("cldf", ()),
     "figures": Format("figures", ("image_format", "origin")),
+    "study": Format("study", ()),
     "atlas": Format("atlas", (), needs_build=False),
     "tiers": Format("tiers", ("layout", "set"), needs_build=False),
     "manifest": Format("manifest", ("layout", "set", "hours", "donors")),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from isophone.base.progress import counted
 from isophone.base.sql import scalar
 from isophone.exports.request import Request
+from isophone.ingest.measures.records import title_of
 from isophone.warehouse.matrix import MEASURES
 from isophone.warehouse.publishing import Space
 from isophone.warehouse.settings import noun_for
@@ -14,7 +15,8 @@ CREDITS = """
     where coalesce(licence, citation) is not null and case kind
         when 'encoder' then name = $encoder
         when 'atlas' then name = $encoder || ' atlas'
-        else true
+        when 'measure' then name = $measure
+        else kind != 'software'
     end
     group by licence, citation
     order by all
@@ -32,7 +34,9 @@ class Credit(NamedTuple):
 
 
 def credits(request: Request, space: Space | None = None) -> list[Credit]:
-    rows = request.con.execute(CREDITS, {"encoder": (space or request.space).encoder})
+    rows = request.con.execute(
+        CREDITS, {"encoder": (space or request.space).encoder, "measure": request.measure}
+    )
     return [Credit(*row) for row in rows.fetchall()]
 
 
@@ -46,7 +50,8 @@ def describe_space(space: Space) -> str:
 
 
 def describe_measure(request: Request) -> str:
-    return f"Distances are {request.measure}: {MEASURES[request.measure]}."
+    meaning = MEASURES.get(request.measure) or f"the difference in {title_of(request.measure)}"
+    return f"Distances are {request.measure}: {meaning}."
 
 
 def provenance(request: Request, space: Space | None = None) -> list[str]:

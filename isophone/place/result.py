@@ -29,6 +29,7 @@ class PlaceResult:
     clip_neighbors: pa.Table
     clip_spans: pa.Table
     set_distances: pa.Table  # from these sets to each other, and to those placed before
+    explanations: pa.Table  # the rows of `explain_pair`, for each set and its ten nearest
 
 
 def place(
@@ -86,6 +87,10 @@ def place(
             [result.about | row | {"role": "query"} for result in results for row in result.clips],
         ),
         clip_spans=span_table,
+        explanations=from_rows(
+            f"language varchar, {placing.EXPLANATION_COLUMNS}",
+            [result.about | row for result in results for row in result.explanations],
+        ),
         set_distances=from_rows(
             f"encoder varchar, {placing.PAIR_COLUMNS}",
             [own | row for row in set_distances(sets) if row["language_a"] in summary.languages],

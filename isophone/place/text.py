@@ -9,6 +9,7 @@ from tabulate import tabulate
 from isophone.base.progress import counted
 from isophone.place.result import PlaceResult
 from isophone.warehouse.listening import stray_table
+from isophone.warehouse.placement.wording import explanation
 from isophone.warehouse.tables import Row
 
 TOP_CONFUSIONS = 5
@@ -26,6 +27,7 @@ def describe(result: PlaceResult, top: int) -> str:
             f"{_heading(about)}\n{fill(about['summary'], 100)}",
             strays_of(result, about),
             _ranking(ranking[:top]),
+            fill(explanation(ranking[:1], _of_set(result.explanations, about)), 100),
             _confusions(confusions[:TOP_CONFUSIONS]),
             "\n".join(fill(caveat, 100) for caveat in about["caveats"]),
         ]

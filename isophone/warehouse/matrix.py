@@ -1,4 +1,4 @@
-"""One measure of `language_distances` as a labelled square matrix."""
+"""One measure of the study as a labelled square matrix."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed
 from isophone.ingest.store.connection import reading
 from isophone.warehouse.publishing import Space, check_marts, choose_space
+from isophone.warehouse.tables import square_of
 
 MEASURES = {
     "lda_cosine": "cosine distance between speech centroids in the LDA space",
@@ -66,25 +67,27 @@ def distance_matrix(
 
 def read_matrix(con: Connection, space: Space, measure: str) -> DistanceMatrix:
     if measure not in MEASURES:
-        raise IsophoneError(
-            f"There is no measure {measure!r}. Choose from: {listed(list(MEASURES))}."
-        )
+        others = con.execute("select distinct measure from measure_distances order by 1").fetchall()
+        if (measure,) not in others:
+            known = dict.fromkeys([*MEASURES, *(name for (name,) in others)])
+            raise IsophoneError(
+                f"This study has no measure {measure!r}. Choose from: {listed(list(known), 30)}."
+            )
     names = dict(con.execute(ANALYSED, [space.encoder]).fetchall())
     if len(names) < 2:
         raise IsophoneError(
             f"There are no distances: it takes two languages with enough clips, and "
             f"{space.encoder} has {len(names)}. `isophone status` says what was left out."
         )
-    rows = {language: row for row, language in enumerate(names)}
-    values = np.full((len(rows), len(rows)), np.nan)
-    np.fill_diagonal(values, 0)
-    pairs = con.execute(
-        f"select language_a, language_b, {measure} from language_distances "
-        f"where encoder = ? and {measure} is not null",
-        [space.encoder],
+    query, value = (
+        f"select *, {measure} as distance from language_distances where encoder = ?",
+        space.encoder,
     )
-    for a, b, distance in pairs.fetchall():
-        values[rows[a], rows[b]] = distance
+    if measure not in MEASURES:
+        query, value = "from measure_distances where measure = ?", measure
+    pairs = con.sql(query, params=[value]).select("language_a, language_b, distance")
+    values = square_of(pairs.to_arrow_table(), "distance", list(names))
+    np.fill_diagonal(values, 0)
     return DistanceMatrix(
         list(names), list(names.values()), values, measure, space.encoder, space.space_size
     )

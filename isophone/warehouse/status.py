@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.progress import counted
 from isophone.base.sql import has_relation
+from isophone.ingest.measures.records import title_of
 from isophone.ingest.store.connection import reading
 from isophone.ingest.store.freshness import Freshness, freshness, freshness_message
 from isophone.warehouse.listening import stray_table
@@ -48,6 +49,11 @@ CORRELATIONS = """
     from mantel_tests
     where encoder = ? and language_group = 'Overall' and comparison in ('emb_geo', 'emb_lex')
     order by comparison
+"""
+CONTROLLED = """
+    select measure, r, r_low, r_high, permutation_p from controlled_correlations
+    where encoder = ? and controls = 'all' and measure in ('geographic_km', 'training')
+    order by measure
 """
 STRAYS = """
     select clip_id, language, neighbor_name, distance, is_used
@@ -118,6 +124,11 @@ def _findings_of(
         for measure, r, p, n in con.execute(query, [encoder]).fetchall():
             doubt = ", which chance could give" if p >= 0.05 else ""
             lines.append(f"Correlation with {measure} {r:.2f} (p = {p:.3f}, n = {n}){doubt}.")
+    for measure, r, low, high, p in con.execute(CONTROLLED, [encoder]).fetchall():
+        lines.append(
+            f"Correlation with {title_of(measure)}, given the controls, {r:.2f} "
+            f"({low:.2f} to {high:.2f}, p = {p:.3f})."
+        )
     return [*lines, *_strays(con, encoder, noun_for(unit))]
 
 

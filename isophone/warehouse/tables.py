@@ -1,15 +1,18 @@
 """Reading a model's inputs and shaping its result."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
 import duckdb
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import ColumnExpression, ConstantExpression
 from duckdb import DuckDBPyRelation as Relation
 from numpy.typing import NDArray
 
+from isophone.analytics.arrays import Floats
 from isophone.warehouse.settings import Settings
 
 Row = dict[str, Any]
@@ -57,3 +60,14 @@ def from_columns(columns: str, parts: Iterable[Mapping[str, Any]]) -> pa.Table:
         for part in parts
     ]
     return pa.concat_tables([schema.empty_table(), *tables])
+
+
+def square_of(pairs: pa.Table, column: str, keys: Sequence[str]) -> Floats:
+    """A column of pairs as a symmetric matrix of these languages, NaN where there is none."""
+    a, b = (
+        pc.index_in(pairs[side], pa.array(keys, pa.string())).fill_null(len(keys)).to_numpy()
+        for side in ("language_a", "language_b")
+    )
+    square = np.full((len(keys) + 1,) * 2, np.nan)
+    square[a, b] = square[b, a] = pairs[column].cast(pa.float64()).to_numpy()
+    return square[:-1, :-1]

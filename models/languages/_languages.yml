@@ -58,10 +58,15 @@ models:
 
   - name: language_acoustics
     description: >
-      How well each language was recorded, as the median of each measure in `clip_acoustics` over
-      its used clips. There is one row for each encoder and language that has measured clips.
+      The measures of `clip_acoustics`, over each language's used clips. Those of the recording are
+      medians, and those of prosody are means of the speakers' means. Voicing and pauses are left out,
+      since they say more about a speaker than a language. There is one row for each encoder and language that has measured clips.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language]}}
     columns:
       - name: n_clips
         description: The number of used clips that have been measured.
+      - name: pitch_range_semitones_low
+        description: >
+          Each measure of prosody has a 90% interval over the speakers, in the columns that end in
+          `_low` and `_high`. They are NULL if it has one speaker, or no known ones.

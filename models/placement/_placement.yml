@@ -181,3 +181,10 @@ models:
         description: >
           Whether `predicted_language` is the language that the clips are labelled with, so that the
           guess is correct.
+
+  - name: explain_pair
+    description: >
+      `explain_pair('fin', 'Hungarian')` gives the rows of `measure_distances` for two languages of the
+      study, with the most alike first. It also takes a placed set and one of its ten nearest
+      references, which are then judged against all pairs of the references. It shows what goes with
+      their likeness in speech, and not what causes it.

@@ -1,3 +1,3 @@
-select * exclude (ranking, points, clips, pairs, donors)
+select * exclude (ranking, points, clips, pairs, donors, explanations)
 from {{ ref('int_placed_sets') }}
 order by encoder, language

@@ -87,6 +87,43 @@ models:
           The p value of an ordinary t test, which treats pairs of languages as independent. They
           are not, so it tends to be too small, and is given only for comparison.
 
+  - name: controlled_correlations
+    description: >
+      How each measure goes with `lda_cosine`, alone and with other things held constant. There is
+      one row for each encoder, measure and set of controls that eight languages have data for.
+    data_tests:
+      - isophone.in_ranges: {arguments: {ranges: {r: [r_low, r_high], permutation_p: [0, 1]}}}
+    columns:
+      - name: measure
+        description: >
+          A measure of `measure_distances`, or `training`, which is 0 for two languages that the
+          encoder was not trained on and otherwise 1. Of `geographic_km`, the square root is taken.
+      - name: controls
+        description: >
+          `none`, `ancestry`, `geography`, `vocabulary`, `training`, `recording` or `all`.
+          `controlled_for` lists them, since `all` leaves out any that most pairs lack.
+      - name: r
+        description: >
+          Pearson's r, or the partial correlation given the controls. `r_low` and `r_high` bound a
+          90% interval, from leaving out each language in turn.
+      - name: permutation_p
+        description: >
+          The two-sided p value. It allows for shared ancestry whatever the controls are, so it can be
+          large beside an interval that excludes 0. For `glottolog_tree` it is Mantel's.
+
+  - name: explained_variance
+    description: >
+      The variance of `lda_cosine`, divided among the measures by one regression on the pairs that
+      have them all. There is one row for each encoder and measure, and the rows `shared` and
+      `unexplained`. An encoder's shares sum to 1.
+    columns:
+      - name: share
+        description: >
+          What only this measure explains. `shared` is what could be put down to several, and is
+          negative if they explain more together than apart.
+      - name: share_alone
+        description: What the measure explains with no other beside it.
+
   - name: regression_terms
     description: >
       The regression of speech distance on geographic distance, lexical distance and their

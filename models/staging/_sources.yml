@@ -14,6 +14,7 @@ sources:
       - name: glottolog
       - name: language_overrides
       - name: languages
+      - name: measures
       - name: predictions
       - name: recordings
       - name: rejections
@@ -31,6 +32,10 @@ sources:
         config:
           meta:
             external_location: read_parquet(built_in_file('ldnd.parquet'))
+      - name: measures
+        config:
+          meta:
+            external_location: read_parquet(built_in_file('measures.parquet'))
 
   - name: build
     schema: main_intermediate

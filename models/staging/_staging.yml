@@ -11,6 +11,8 @@ models:
     description: One row per family, language and dialect of the built-in Glottolog tree.
   - name: stg_built_in_ldnd
     description: One row per unordered pair of built-in word lists.
+  - name: stg_built_in_measures
+    description: A row each for PHOIBLE and WALS, for the languages of the atlas.
   - name: stg_clips
     description: One row per reference clip, and per clip of each placed set.
   - name: stg_corpora
@@ -31,6 +33,8 @@ models:
     description: One row per language or unit that the user has given facts for.
   - name: stg_languages
     description: One row per language of a recording or of an encoder's label.
+  - name: stg_measures
+    description: One row per ingested typological dataset or matrix of distances.
   - name: stg_predictions
     description: One row per encoder and clip, with the probability of each label.
   - name: stg_recordings

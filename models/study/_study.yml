@@ -76,7 +76,7 @@ models:
 
   - name: clip_acoustics
     description: >
-      How well each clip was recorded, with one row for each role, language and clip. It is measured
+      Each clip's prosody and how well it was recorded, with one row for each role, language and clip. It is measured
       on the sound that the encoder hears, up to 8,000 Hz, before the loudness is changed. Imported
       vectors have no row, and a clip from a format 1 warehouse gets one when it is ingested again.
     data_tests:
@@ -97,6 +97,22 @@ models:
           below, which misses clipping of under about 2%.
       - name: loudness_lufs
         description: The clip's original loudness, by ITU-R BS.1770.
+      - name: pitch_range_semitones
+        description: >
+          From the 10th to the 90th percentile of the pitch. This and the later columns are NULL for
+          joined words, and for a clip of under four syllables.
+      - name: pitch_movement_semitones_per_s
+        description: The median speed at which the pitch rises or falls.
+      - name: syllables_per_s
+        description: The rate of syllables, leaving out the pauses.
+      - name: voiced_percent
+        description: The share of the speech, without its pauses, that has a pitch.
+      - name: pause_percent
+        description: The share of the time, from the first sound to the last, that is pauses.
+      - name: rhythm_modulation_hz
+        description: The mean frequency at which the loudness varies, between 1.5 and 10 Hz.
+      - name: rhythm_contrast_db
+        description: The mean difference in level between one syllable and the next.
 
   - name: rejected_clips
     description: >
@@ -113,14 +129,16 @@ models:
   - name: sources
     description: >
       What the results were made from, with licences and citations. There is one row for each
-      corpus, encoder, atlas, release of reference data and build setting.
+      corpus, encoder, atlas, release of reference data, measure and build setting, and one for
+      isophone itself.
     data_tests:
       - isophone.holds: {arguments: {condition: name is not null}}
     columns:
       - name: version
         description: >
           What this holds depends on `kind`: a corpus's layout, an encoder's checkpoint and
-          fingerprint, `built in` for an atlas, the release of reference data, or a setting's value.
+          the fingerprint of its weights, `built in` for an atlas, the release of reference data, a
+          measure's digest, a setting's value, or the version of isophone.
 
   - name: build_notes
     description: >

@@ -18,6 +18,12 @@ union all
 select 'reference', name, version, licence, citation
 from {{ ref('stg_releases') }}
 union all
+select 'measure', measure, digest, licence, citation
+from {{ ref('int_measures') }}
+union all
+select 'software', 'isophone', isophone_version, 'Apache-2.0', null
+from {{ ref('int_settings') }}
+union all
 select 'setting', name, settings ->> name, null, null
 from settings
 order by kind, name

@@ -14,6 +14,7 @@ MACRO_CALLS = {
         "'fin'",
         "'Finnish', k := 3, encoder := null",
     ],
+    "explain_pair": ["'fin', 'ekk'"],
     "language_clusters": ["k := 3", "height := 0.9, tree := 'overall'"],
 }
 NEEDING_AUDIO = ["'clean'", "'clean', hours := 0.01, languages := ['ekk', 'Thai']"]

@@ -11,8 +11,14 @@ from isophone.ingest.store.connection import ensure_warehouse, reading, writing
 from isophone.warehouse import project
 from isophone.warehouse.project import TemporaryModels, model_files, source_locations
 
-# The first three are macros with parameters, and stg_given_settings needs dbt's vars.
-ONLY_IN_DBT = {"nearest_languages", "language_clusters", "nearest_clips", "stg_given_settings"}
+# All but the last are macros with parameters, and stg_given_settings needs dbt's vars.
+ONLY_IN_DBT = {
+    "nearest_languages",
+    "language_clusters",
+    "nearest_clips",
+    "explain_pair",
+    "stg_given_settings",
+}
 
 
 def declared(kind, file):

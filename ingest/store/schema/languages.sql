@@ -55,3 +55,16 @@ create table raw.language_overrides (
     asjp_doculect varchar,  -- 'none' withholds the word list
     label varchar  -- as the user typed it, which is how a village or other unit is matched
 );
+
+-- Typology and distances of the user's. ingest/measures/records.py describes an entry.
+create table raw.measures (
+    measure varchar not null,
+    kind varchar not null,  -- 'inventory', 'features' or 'matrix'
+    digest varchar not null,
+    licence varchar,
+    citation varchar,
+    entries struct(
+        label varchar, language varchar, feature varchar, value varchar, number double,
+        world_share double
+    )[] not null
+);

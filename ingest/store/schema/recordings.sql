@@ -69,14 +69,22 @@ create table raw.clips (
     recording_ids varchar[] not null
 );
 
--- How well each clip was recorded, before its loudness is changed.
+-- How well each clip was recorded, before its loudness is changed, and its prosody if it has a few
+-- syllables.
 create table raw.acoustics (
     clip_id varchar not null,
     noise_dbfs double not null,
     snr_db double not null,
     bandwidth_hz double not null,
     clipped_percent double not null,
-    loudness_lufs double not null
+    loudness_lufs double not null,
+    pitch_range_semitones double,
+    pitch_movement_semitones_per_s double,
+    syllables_per_s double,
+    voiced_percent double,
+    pause_percent double,
+    rhythm_modulation_hz double,
+    rhythm_contrast_db double
 );
 
 -- How an atlas says that its clips were made, since their audio is not here to plan them from.

@@ -8,7 +8,9 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
+from isophone.warehouse.measures.pairs import COLUMNS as MEASURE_COLUMNS
 from isophone.warehouse.placement import wording
+from isophone.warehouse.placement.explanations import explanations
 from isophone.warehouse.placement.ranking import rank_class_vectors, rank_donors, rank_references
 from isophone.warehouse.placement.references import References, clip_facts
 from isophone.warehouse.placement.sets import PlacedSet, set_distances
@@ -16,7 +18,7 @@ from isophone.warehouse.placement.sound_map import sound_map
 from isophone.warehouse.placement.verdict import Evidence, judge, unjudged
 from isophone.warehouse.project import TemporaryModels
 from isophone.warehouse.study.clips import Clips, read_clips
-from isophone.warehouse.study.recording import median_acoustics, recording_faults
+from isophone.warehouse.study.recording import average_acoustics, recording_faults
 from isophone.warehouse.tables import Row, from_rows, rows_from, rows_of, where
 
 SET_COLUMNS = (
@@ -40,8 +42,10 @@ PAIR_COLUMNS = (
     "language_a varchar, language_b varchar, distance double, distance_low double, "
     "distance_high double, space_size integer"
 )
+EXPLANATION_COLUMNS = f"measure varchar, language_b varchar, {MEASURE_COLUMNS}"
 INPUTS = (
     "int_sets_to_place",
+    "int_measures",
     "int_encoders",
     "int_placement_vectors",
     "stg_encoder_labels",
@@ -55,6 +59,7 @@ class Placement:
     ranking: list[Row]
     map: list[Row]
     clips: list[Row]
+    explanations: list[Row]
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,7 @@ def placed_sets_table(*inputs: Relation) -> pa.Table:
                 "ranking": result.ranking,
                 "points": result.map,
                 "clips": result.clips,
+                "explanations": result.explanations,
                 "pairs": [pair for pair in pairs if pair["language_a"] == placed.language],
                 "donors": rank_donors(placed.kept, placed.space, placer.references.audible)
                 if placed.has_references
@@ -84,17 +90,20 @@ def placed_sets_table(*inputs: Relation) -> pa.Table:
     return from_rows(
         f"{SET_COLUMNS}, ranking struct({RANKING_COLUMNS})[], points struct({MAP_COLUMNS})[], "
         f"clips struct({CLIP_COLUMNS})[], pairs struct({PAIR_COLUMNS})[], "
-        "donors struct(clip_id varchar, distance double)[]",
+        f"donors struct(clip_id varchar, distance double)[], "
+        f"explanations struct({EXPLANATION_COLUMNS})[]",
         (row for placer in placers(*inputs) for row in rows(placer)),
     )
 
 
-def placers(sets: Relation, encoders: Relation, *others: Relation) -> Iterator["Placer"]:
+def placers(
+    sets: Relation, measures: Relation, encoders: Relation, *others: Relation
+) -> Iterator["Placer"]:
     """One for each encoder that has sets, from the models that `INPUTS` names."""
     for encoder in rows_of(encoders):
         own_sets, *own = (where(each, encoder=encoder["encoder"]) for each in (sets, *others))
         if rows := rows_of(own_sets.order("language")):
-            yield Placer(encoder, rows, *own)
+            yield Placer(encoder, rows, measures.order("measure").to_arrow_table(), *own)
 
 
 def current_placer(models: TemporaryModels, encoder: str) -> "Placer | None":
@@ -110,11 +119,12 @@ class Placer:
         self,
         encoder: Row,
         sets: list[Row],
+        measures: pa.Table,
         vectors: Relation,
         labels: Relation,
         neighbors: Relation,
     ) -> None:
-        self.references = References(encoder, vectors)
+        self.references, self._measures = References(encoder, vectors), measures
         # Where two labels mean one language, the first stands for it.
         self._classes = {
             row["language"]: np.array(row["class_vector"])
@@ -132,7 +142,7 @@ class Placer:
             row,
             self.references,
             read_clips(own),
-            median_acoustics(facts),
+            average_acoustics(facts),
             frozenset(row["shared_clip_ids"]) | built_in,
             {one["neighbor"]: one for one in rows_of(where(neighbors, language=language))},
         )
@@ -166,7 +176,10 @@ class Placer:
             "latitude": own["latitude"],
             "longitude": own["longitude"],
         }
-        return Placement(about, answer.ranking, points, clips)
+        reasons = explanations(
+            answer.ranking, own | {"acoustics": placed.acoustics}, self._measures
+        )
+        return Placement(about, answer.ranking, points, clips, reasons)
 
     def _among_references(self, placed: PlacedSet) -> Answer:
         space, kept, limits = placed.space, placed.kept, self.references.limits

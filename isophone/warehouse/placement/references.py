@@ -11,7 +11,7 @@ from isophone.warehouse.placement.reference_space import ReferenceSpace
 from isophone.warehouse.placement.verdict import Limits
 from isophone.warehouse.study.atlas import atlas_additions, atlas_of
 from isophone.warehouse.study.clips import Clips, read_clips
-from isophone.warehouse.study.recording import median_acoustics
+from isophone.warehouse.study.recording import average_acoustics
 from isophone.warehouse.tables import Row, rows_of, where
 
 
@@ -64,7 +64,7 @@ class References:
                 "neighbor_speakers": clips.n_speakers or None,
                 "neighbor_duration_s": round(float(np.nansum(clips.seconds)), 1) or None,
                 "neighbor_corpora": ", ".join(sorted({row["corpus"] for row in facts})),
-                "acoustics": median_acoustics(facts),
+                "acoustics": average_acoustics(facts),
             }
 
         return {name: description(space.used.of(name)) for name in space.names}

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from isophone.analytics.distances.frechet import FEWEST_CLIPS
 from isophone.base.progress import counted
+from isophone.ingest.measures.records import title_of
+from isophone.warehouse.measures.comparisons import ALIKE, UNLIKE
 from isophone.warehouse.placement import verdict as verdicts
 from isophone.warehouse.spaces.fitting import FEWEST_SECONDS
 from isophone.warehouse.tables import Row
@@ -41,6 +43,7 @@ NO_ATLAS = (
     "This encoder has no built-in atlas, so its distances do not allow for microphones, and nobody "
     "has measured how often its verdicts are right."
 )
+NO_CAUSE = "That goes with how they sound, and is not shown to be its cause."
 CLASS_VECTORS = "Distances are 1 - cosine to the encoder's class vectors, not lda_cosine."
 
 
@@ -115,6 +118,23 @@ def _either(rows: Sequence[Row]) -> str:
 def _chance(rows: Sequence[Row]) -> str:
     chance = sum(row["p_nearest"] for row in rows)
     return "over 99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def explanation(nearest: Sequence[Row], measures: Sequence[Row]) -> str:
+    """What else is unusual about a set and each of these neighbours, from `explain_pair`."""
+    sentences = []
+    for neighbor in nearest:
+        own = [row for row in measures if row["language_b"] == neighbor["neighbor"]]
+        for reading in (ALIKE, UNLIKE):
+            if found := [_with_shared(row) for row in own if row["reading"] == reading]:
+                sentences.append(
+                    f"It and {neighbor['neighbor_name']} are {reading} in {'; '.join(found)}."
+                )
+    return " ".join([*sentences, NO_CAUSE] if sentences else [])
+
+
+def _with_shared(row: Row) -> str:
+    return title_of(row["measure"]) + (f", sharing {row['shared']}" if row["shared"] else "")
 
 
 def coverage_caveats(references: Sequence[Row], own: Row) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -47,13 +48,14 @@ def settings_table(given: Relation, choices: Relation) -> pa.Table:
     derived = {
         "settings": settings.model_dump_json(),
         "default_encoder": settings.encoder,
+        "isophone_version": version("isophone"),
         "noun": noun_for(settings.unit),
         "nouns": plural(noun_for(settings.unit)),
     }
     return from_rows(
         "settings varchar, recipe varchar, default_encoder varchar, vector varchar, unit varchar, "
         "languages varchar[], unit_values varchar[], min_clips integer, word_list varchar, "
-        "keep_loans boolean, noun varchar, nouns varchar",
+        "keep_loans boolean, noun varchar, nouns varchar, isophone_version varchar",
         [settings.model_dump() | derived | {"languages": keys, "unit_values": values}],
     )
 

@@ -1,4 +1,4 @@
-"""Whether a language or a placed set is recorded worse than those that it is compared with."""
+"""A language's or a placed set's acoustics, and whether it is recorded worse than the others."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +11,15 @@ from more_itertools import map_reduce
 from isophone.warehouse.tables import Row, from_rows, rows_of
 
 WORSE_THAN_SHARE = 0.9  # of the other languages
+# The measures of prosody that tell languages apart, and not mostly speakers or microphones. Each
+# has words for its low and its high end.
+PROSODY = {
+    "pitch_range_semitones": ("a narrow pitch range", "a wide pitch range"),
+    "pitch_movement_semitones_per_s": ("a steady pitch", "a fast-moving pitch"),
+    "syllables_per_s": ("few syllables a second", "many syllables a second"),
+    "rhythm_modulation_hz": ("a slow rhythm", "a quick rhythm"),
+    "rhythm_contrast_db": ("evenly loud syllables", "strong and weak syllables"),
+}
 
 
 class Fault(NamedTuple):
@@ -42,16 +51,24 @@ FAULTS = (
 )
 
 
-def median_acoustics(clips: Sequence[Row]) -> Row | None:
-    """None if no clip has been measured."""
+def average_acoustics(clips: Sequence[Row]) -> Row | None:
+    """As in `language_acoustics`. None if no clip has been measured."""
     measured = [clip for clip in clips if clip["snr_db"] is not None]
     if not measured:
         return None
-    return {f.measure: float(np.median([clip[f.measure] for clip in measured])) for f in FAULTS}
+    found = {f.measure: float(np.median([clip[f.measure] for clip in measured])) for f in FAULTS}
+    speakers = map_reduce(
+        (clip for clip in measured if clip["syllables_per_s"] and clip["preparation"] != "joined"),
+        lambda clip: clip.get("person", clip.get("speaker")),
+        lambda clip: [clip[measure] for measure in PROSODY],
+        lambda values: np.mean(values, axis=0),
+    )
+    means = np.mean(list(speakers.values()), axis=0) if speakers else [None] * len(PROSODY)
+    return found | dict(zip(PROSODY, means, strict=True))
 
 
 def recording_faults(own: Row, others: Sequence[Row]) -> Iterator[Row]:
-    """Each row holds one language's `median_acoustics`."""
+    """Each row holds one language's `average_acoustics`."""
     for fault in FAULTS if others else ():
         value, values = own[fault.measure], np.array([other[fault.measure] for other in others])
         usual = np.median(values)

@@ -7,6 +7,8 @@ select
     neighbors.subfamily,
     neighbors.is_genealogical,
     neighbors.macroarea,
+    neighbors.glottocode,
+    neighbors.classification,
     neighbors.latitude as neighbor_latitude,
     neighbors.longitude as neighbor_longitude,
     exists(

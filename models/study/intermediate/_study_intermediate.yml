@@ -19,3 +19,5 @@ models:
     description: The stored vectors and, where it is in use, the vector `both` that joins two.
   - name: int_clip_spans
     description: The rows of `clip_spans`, for each role and label, with the path that it came by.
+  - name: int_measures
+    description: One row per dataset or matrix. An ingested one replaces the built-in of its name.

@@ -15,6 +15,8 @@
     'four <nouns> ' ~ comparable: ['mantel_tests'],
     'four <nouns> with lda_cosine, coordinates and word lists of their own':
         ['regression_terms', 'regression_residuals'],
+    'eight <nouns> with lda_cosine and some other measure':
+        ['controlled_correlations', 'explained_variance'],
     'a tree in which Glottolog puts two <nouns> closer than a third': ['tree_agreement'],
     'two encoders that share four <nouns> with lda_cosine': ['encoder_agreement'],
 } %}

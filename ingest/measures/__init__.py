@@ -1,0 +1,1 @@
+"""Further distances between languages: typological datasets, and the user's own matrices."""

@@ -1,0 +1,3 @@
+models:
+  - name: int_measure_pairs
+    description: The rows of `measure_distances`, with each pair once.

@@ -1,0 +1,14 @@
+from typing import Any
+
+import pyarrow as pa
+
+from isophone.warehouse.relationships.controls import variance_table
+
+
+def model(dbt: Any, session: Any) -> pa.Table:
+    return variance_table(
+        dbt.ref("int_speech_distances"),
+        dbt.ref("int_measure_pairs"),
+        dbt.ref("int_language_facts"),
+        dbt.ref("language_samples"),
+    )

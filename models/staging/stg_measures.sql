@@ -1,0 +1,2 @@
+select measure, kind, digest, licence, citation, entries
+from {{ source('raw', 'measures') }}
