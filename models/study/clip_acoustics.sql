@@ -8,7 +8,7 @@ select
         when
             clips.preparation != 'joined'
             then columns('^((pitch|syllables|voiced|pause|rhythm)_.*)')
-    end as "\1"
+    end as "\1"  -- noqa: RF05
 from {{ ref('stg_clips') }} as clips
 inner join {{ ref('stg_acoustics') }} using (clip_id)
 order by clips.role desc, clips.language asc, clip_id asc
