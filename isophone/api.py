@@ -104,25 +104,32 @@ class Warehouse:
         *,
         encoder: str | None = None,
         plot: Location | None = None,
+        report: Location | None = None,
         maps: bool = False,
         donors: Sequence[str] = (),
         **options: Any,
     ) -> PlaceResult:
         """Rank the reference languages for each set of recordings. It needs no build.
 
-        `maps` adds t-SNE coordinates, and `plot` draws them. `donors` keeps only those languages
-        in the ranking. Other options are as for `ingest`.
+        `maps` adds t-SNE coordinates, and `plot` draws them. `report` writes a plain page.
+        `donors` keeps only those languages in the ranking. Other options are as for `ingest`.
         """
         from isophone.place.result import place
 
         chosen = IngestOptions(encoder, **options)
-        if plot is None:
-            return place(self.path, Path(recordings), chosen, maps, donors)
-        from isophone.report.files import check_plot_path, plot_placement
+        if plot:
+            from isophone.report.files import check_plot_path, plot_placement
 
-        check_plot_path(Path(plot))
-        result = place(self.path, Path(recordings), chosen, True, donors)
-        plot_placement(result, Path(plot))
+            check_plot_path(Path(plot))
+        if report:
+            from isophone.report.handout import check_page_path, write_handout
+
+            check_page_path(Path(report))
+        result = place(self.path, Path(recordings), chosen, maps or bool(plot), donors)
+        if plot:
+            plot_placement(result, Path(plot))
+        if report:
+            write_handout(self.path, result, Path(report))
         return result
 
     def sql(

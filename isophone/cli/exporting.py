@@ -28,6 +28,17 @@ def export(
         Option(help="name (as in newick, nexus), key (as in matrix, phylip) or plain (ASCII)."),
     ] = None,
     image_format: Annotated[str, Option(help="figures: svg, pdf or png.")] = "svg",
+    width: Annotated[
+        float | None, Option(help="figures: in millimetres, such as 85 for one column.")
+    ] = None,
+    font_size: Annotated[float, Option(help="figures: of the smallest type, in points.")] = 7,
+    greyscale: Annotated[bool, Option("--greyscale", help="figures: use no colour.")] = False,
+    only: Annotated[
+        str | None, Option(help="figures, tables: just these, such as dendrogram,regression.")
+    ] = None,
+    languages: Annotated[
+        str | None, Option(help="figures: show just these languages or families.")
+    ] = None,
     origin: Annotated[
         str | None, Option(help="figures: the place that a dialect map shows distances from.")
     ] = None,
@@ -60,6 +71,11 @@ def export(
         labels=labels,
         image_format=image_format,
         include_placed=include_placed,
+        width=width,
+        font_size=font_size,
+        greyscale=greyscale,
+        only=items(only),
+        languages=items(languages),
         origin=origin,
         layout=layout,
         set=chosen_set,

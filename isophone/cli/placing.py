@@ -28,6 +28,9 @@ def place(
     plot: Annotated[
         Path | None, Option(help="Draw the ranking and the t-SNE map to a PNG, SVG or PDF file.")
     ] = None,
+    page: Annotated[
+        Path | None, Option("--report", help="Write a plain page with a map to an HTML file.")
+    ] = None,
     donors: Donors = None,
     split: opt.Split = None,
     tiers: opt.Tiers = None,
@@ -45,6 +48,7 @@ def place(
         recordings,
         encoder=encoder,
         plot=plot,
+        report=page,
         donors=items(donors),
         language=language,
         split=split,

@@ -24,7 +24,11 @@ FORMATS = {
     "phylip": Format("phylip", ("measure", "labels", "include_placed")),
     "geojson": Format("geojson", ("table", "include_placed")),
     "cldf": Format("cldf", ()),
-    "figures": Format("figures", ("image_format", "origin")),
+    "figures": Format(
+        "figures",
+        ("image_format", "width", "font_size", "greyscale", "only", "languages", "origin"),
+    ),
+    "tables": Format("journal_tables", ("only",)),
     "study": Format("study", ()),
     "atlas": Format("atlas", (), needs_build=False),
     "tiers": Format("tiers", ("layout", "set"), needs_build=False),

@@ -14,6 +14,11 @@ class Options:
     labels: str | None = None
     include_placed: bool = False
     image_format: str = "svg"
+    width: float | None = None
+    font_size: float = 7
+    greyscale: bool = False
+    only: Sequence[str] = ()
+    languages: Sequence[str] = ()
     origin: str | None = None
     layout: str | None = None
     set: str | None = None

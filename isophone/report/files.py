@@ -1,5 +1,6 @@
 """Figures as SVG, PDF or PNG files: all those of the report, or the picture of one placement."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from textwrap import wrap
 
@@ -8,11 +9,11 @@ from more_itertools import map_reduce
 
 from isophone.base.atomic_files import replacing
 from isophone.base.errors import IsophoneError
-from isophone.ingest.store.connection import reading
 from isophone.place.result import PlaceResult
-from isophone.report.contents import contents_of
+from isophone.report.contents import chosen_views, contents_of
 from isophone.report.drawing.chart import GREY, Chart
 from isophone.report.drawing.formats import ImageFormat, check_plot_path, format_of
+from isophone.report.drawing.looks import Look
 from isophone.report.drawing.rendering import Drawing, charted, figure_style, save
 from isophone.report.drawing.roster import Roster, neighbors_of, shortened
 from isophone.report.figures import placed
@@ -22,23 +23,25 @@ from isophone.warehouse.tables import Row
 __all__ = ["check_plot_path", "plot_placement", "write_figures"]
 
 MARGIN = 100  # left of a ranking, for its names
+NEEDS_COLOUR = "dialect-colours"
 CLOSING = "Sounding alike is no evidence of common descent."
 
 
 def write_figures(
-    db: Path,
+    study: Study,
     folder: Path,
     image_format: ImageFormat,
-    encoder: str | None = None,
-    origin: str | None = None,
+    look: Look | None = None,
+    only: Sequence[str] = (),
 ) -> list[Path]:
-    """One file for each figure that the warehouse has results for."""
-    with reading(db) as con:
-        study = Study(con, encoder)
-        contents = contents_of(study, origin)
+    """One file for each figure that the study has results for, or for each that `only` names."""
+    contents = contents_of(study)
+    present = {name: view for name, view in contents.views.items() if view.drawing}
+    if look and look.is_grey:
+        present.pop(NEEDS_COLOUR, None)
     drawings = {
         folder / f"{name}.{image_format}": view.drawing
-        for name, view in contents.views.items()
+        for name, view in chosen_views(present, only).items()
         if view.drawing
     }
     if not drawings:
@@ -47,7 +50,7 @@ def write_figures(
     names = [*study.roster.names, *(one.about["name"] for one in contents.placed)]
     with figure_style(names, image_format):
         for file, drawing in drawings.items():
-            save(charted(drawing, study.roster), file)
+            save(charted(drawing, study.roster, look), file, look)
     return list(drawings)
 
 
@@ -96,7 +99,7 @@ def _draw_set(
             draw(chart, shown)
             bottom -= placed.PITCH * len(shown) + 55
     if points:
-        chart.origin = np.array([MARGIN + placed.RANKING_WIDTH + 40, top])
+        chart.origin = np.array([MARGIN + chart.width, top])
         placed.draw_map(chart, points, about)
         bottom = min(bottom, top - placed.MAP_SIZE - 30)
     return bottom

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from more_itertools import map_reduce
 
 from isophone.base.progress import counted
-from isophone.report.figures import correlations, distances, robustness, trees
+from isophone.ingest.measures.records import title_of
+from isophone.report.figures import controls, correlations, distances, robustness, trees
 from isophone.report.figures.placed import PlacedSet
 from isophone.report.study import Study
 from isophone.report.wording import filled, joined, p_is
@@ -27,6 +28,7 @@ WITH_RELATIVES = """
 OTHER_ENCODERS = (
     "select encoder from spaces where encoder != $encoder and n_languages > 0 order by 1"
 )
+SAID_ELSEWHERE = ("geographic_km", "training", "recording")
 SIGNIFICANT = 0.05
 ENOUGH_TO_GENERALISE = 10
 MOST_VERDICTS = 4
@@ -45,18 +47,32 @@ DOUBTS = {
 }
 
 
-def findings(study: Study, placed: list[PlacedSet]) -> list[str]:
-    parts = [_closest, _nearest, _correlations, _tree, _surprises]
-    if study.is_noise:
-        parts = [_no_differences]
+def answer(study: Study, placed: list[PlacedSet]) -> list[str]:
+    parts = [_no_differences] if study.is_noise else [_closest, _correlations]
     found = [*_verdicts(placed), *(sentence for part in parts for sentence in part(study))]
-    return found or ["There is nothing to compare yet: distances take two languages."]
+    return found or [study.worded("There is nothing to compare yet: distances take two languages.")]
+
+
+def sureness(study: Study, placed: list[PlacedSet]) -> list[str]:
+    parts = [_doubts] if study.is_noise else [_controls, _support, _doubts]
+    caveats = [
+        f"{one.about['name']}: {one.about['caveats'][0]}"
+        for one in placed[:1]
+        if one.about["caveats"]
+    ]
+    found = (sentence for part in parts for sentence in part(study))
+    return [*caveats, *found, "Sounding alike is no evidence of common descent."]
+
+
+def others(study: Study) -> list[str]:
+    parts = [] if study.is_noise else [_nearest, _other_measures, _tree, _surprises]
+    return [sentence for part in parts for sentence in part(study)]
 
 
 def limits(study: Study) -> list[str]:
     opening = (
-        "Sounding alike is no evidence of common descent. Contact, accent, speakers and "
-        "microphones all bring recordings closer, and the encoder does not say what it hears."
+        "Contact, accent, speakers and microphones all bring recordings closer, and the encoder "
+        "does not say what it hears."
     )
     parts = (_space, _coverage, _training, _samples, _notes)
     return [opening, *(sentence for part in parts for sentence in part(study))]
@@ -81,7 +97,7 @@ def _no_differences(study: Study) -> Iterator[str]:
 def _closest(study: Study) -> Iterator[str]:
     if not (pairs := study.rows(distances.CLOSEST)):
         return
-    first, *others = pairs[:4]
+    first, *others = pairs[:3]
     if first["lda_cosine"] is None:
         yield (
             f"The mean vectors of {study.roster.pair(first)} have a cosine distance of "
@@ -133,7 +149,7 @@ def _correlations(study: Study) -> Iterator[str]:
     for row in study.rows(correlations.TERMS)[:1]:
         if (row["model_permutation_p"] or 1) < SIGNIFICANT:
             sentences.append(
-                f"Together they account for {row['adjusted_r_squared']:.0%} of the variation in "
+                f"The two account for {row['adjusted_r_squared']:.0%} of the variation in "
                 f"speech distance ({p_is(row['model_permutation_p'])})."
             )
     if sentences:
@@ -141,37 +157,94 @@ def _correlations(study: Study) -> Iterator[str]:
 
 
 def _correlation(test: Row, subject: str, noun: str) -> str:
-    figures = f"Mantel {p_is(test['mantel_p'])}, {filled('r = {r:.2f}', test)}"
-    evidence = f"({figures}), over {test['n_languages']:,} languages"
+    evidence = f"({filled('r = {r:.2f}', test)}, {p_is(test['mantel_p'])})"
     if test["mantel_p"] >= SIGNIFICANT:
         return f"Speech distance shows no clear link with {noun} {evidence}."
     return f"{subject} tend to sound {'more' if test['r'] > 0 else 'less'} alike {evidence}."
 
 
 def _tree(study: Study) -> Iterator[str]:
-    sentences = []
     for row in study.rows(trees.AGREEMENT):
         if row["tree"] == "overall":
             how = "is" if row["permutation_p"] < SIGNIFICANT else "is not clearly"
-            sentences.append(
+            yield (
                 f"The dendrogram {how} closer to Glottolog's classification than chance "
                 f"({p_is(row['permutation_p'])}; {row['agreement']:.0%} of triplets against "
                 f"{row['chance_agreement']:.0%})."
             )
+
+
+def _support(study: Study) -> Iterator[str]:
     nodes = study.rows(trees.NODES, tree="overall")
     if supports := [node["support"] for node in nodes if node["support"] is not None]:
         firm = sum(support >= trees.WELL_SUPPORTED for support in supports)
-        sentences.append(
-            f"Groups that recur in {trees.WELL_SUPPORTED:.0%} of resamples of the speakers or "
-            f"more: {firm} of the {len(supports)} tested."
+        yield (
+            f"Of the {len(supports)} groups in the tree, {firm} would probably recur with other "
+            "speakers."
         )
+
+
+def _controlled(study: Study) -> dict[str, Row]:
+    """Each measure's row under the most controls that it has."""
+    return {row["measure"]: row for row in study.rows(controls.CONTROLLED)}
+
+
+def _is_linked(row: Row) -> bool:
+    return row["r"] > 0 and row["permutation_p"] < SIGNIFICANT
+
+
+def _evidence(row: Row) -> str:
+    return filled("r = {r:.2f}, ", row) + p_is(row["permutation_p"])
+
+
+def _controls(study: Study) -> Iterator[str]:
+    rows, sentences = _controlled(study), []
+    if (row := rows.get("geographic_km")) and row["controlled_for"]:
+        given = joined(
+            [name.replace("training", "the encoder's training") for name in row["controlled_for"]]
+        )
+        verdict = "holds" if _is_linked(row) else "is not clear"
+        sentences.append(f"The link with geography {verdict} given {given} ({_evidence(row)}).")
+    causes = [
+        f"if {how} ({_evidence(rows[measure])})"
+        for measure, how in (
+            ("training", "the encoder was trained on neither"),
+            ("recording", "they were recorded alike"),
+        )
+        if measure in rows and _is_linked(rows[measure])
+    ]
+    if causes:
+        sentences.append(f"Two {study.nouns} also come closer {', and '.join(causes)}.")
     if sentences:
         yield " ".join(sentences)
 
 
+def _other_measures(study: Study) -> Iterator[str]:
+    rows = [row for name, row in _controlled(study).items() if name not in SAID_ELSEWHERE]
+    for words, is_linked in (("also goes with", True), ("shows no clear link with", False)):
+        found = [
+            f"{title_of(r['measure'])} ({_evidence(r)})" for r in rows if _is_linked(r) == is_linked
+        ]
+        if found:
+            yield f"Given the controls, sounding alike {words} {joined(found)}."
+
+
+def _doubts(study: Study) -> Iterator[str]:
+    doubtful = {row["language"] for row in study.rows(robustness.QUALITY)}
+    n_strays = sum(row["n_strays"] for row in study.rows(robustness.RECORDINGS))
+    found = [
+        f"There is reason to doubt the sample of {counted(len(doubtful), study.noun)}."
+        * bool(doubtful),
+        f"{counted(n_strays, 'clip')} did not belong with the rest." * bool(n_strays),
+    ]
+    if any(found):
+        yield " ".join(filter(None, found))
+
+
 def _surprises(study: Study) -> Iterator[str]:
-    if len(study.analysed) >= ENOUGH_TO_GENERALISE and (rows := study.rows(correlations.RESIDUALS)):
-        pairs = "; ".join(study.roster.pair(row) for row in rows[:3])
+    rows = study.columns(correlations.RESIDUALS)[:3].to_pylist()
+    if len(study.analysed) >= ENOUGH_TO_GENERALISE and rows:
+        pairs = "; ".join(study.roster.pair(row) for row in rows)
         yield f"These sound more alike than geography and vocabulary predict: {pairs}."
 
 

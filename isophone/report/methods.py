@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 
 from isophone.base.progress import counted
+from isophone.ingest.measures.records import title_of
 from isophone.ingest.store.sources import BUILT_IN_ATLAS
-from isophone.report.figures import correlations, distances, network, robustness, trees
+from isophone.report.figures import controls, correlations, distances, network, robustness, trees
 from isophone.report.figures.placed import PlacedSet, sample_of
 from isophone.report.study import Study
 from isophone.report.wording import filled, joined
-from isophone.warehouse.spaces.fitting import FEWEST_CLIPS, FEWEST_SECONDS
+from isophone.warehouse.spaces.fitting import FEWEST_CLIPS, FEWEST_SECONDS, FEWEST_WORD_SECONDS
 from isophone.warehouse.study.atlas import BOTH
 from isophone.warehouse.tables import Row
 
@@ -22,7 +22,8 @@ SOURCES = """
         kind = 'corpus'
         and name in (select corpus from clips where encoder = $encoder and is_used) as is_studied
     from sources
-    where kind in ('encoder', 'atlas', 'reference') or is_studied
+    where kind in ('encoder', 'atlas', 'reference', 'software') or is_studied
+        or kind = 'measure' and name in (select measure from controlled_correlations)
         -- An atlas may serve the placements alone.
         or kind = 'corpus' and sources.version = 'atlas' and exists (from placed_sets)
     order by kind, name
@@ -31,22 +32,42 @@ CLIPS = """
     select count(*) as n_clips, count(*) filter (is_used) as n_used,
         count(*) filter (status = 'outlier') as n_outliers,
         count(*) filter (status = 'over the cap') as n_capped,
-        count(*) filter (preparation = 'joined') as n_joined,
-        count(*) filter (preparation = 'cut') as n_cut,
-        (
-            select coalesce(sum(n_speakers), 0)::bigint from language_samples
-            where encoder = $encoder and is_analysed
-        ) as n_speakers,
-        count(*) filter (speaker is null) as n_anonymous,
-        sum(duration_s) / 3600 as hours
-    from clips
+        count(*) filter (is_used and c.preparation = 'joined') as n_joined,
+        count(*) filter (is_used and c.preparation = 'cut') as n_cut,
+        count(*) filter (is_used and layout = 'embeddings') as n_imported,
+        count(distinct person) as n_speakers,
+        count(*) filter (person is null) as n_anonymous,
+        case when count(c.duration_s) = count(*) then sum(c.duration_s) / 3600 end as hours
+    from clips as c
+    inner join main_intermediate.int_clips using (encoder, role, clip_id)
+    inner join raw.corpora on (corpora.role, corpora.corpus) = (c.role, c.corpus)
     where encoder = $encoder and status in ('used', 'outlier', 'over the cap')
+"""
+WORD_LISTS = "from quality_findings where encoder = $encoder and finding = 'word list'"
+PLACE_SOURCES = """
+    select
+        count(given_latitude) filter (not is_unlocated) as n_given,
+        count(facts.latitude) as n_located
+    from main_intermediate.int_language_identities
+    inner join languages as facts using (language)
+    where purpose = 'study' and facts.is_analysed
 """
 SPACE = (
     "select vector_name, n_discriminants, ignores_microphones from spaces where encoder = $encoder"
 )
 IS_CORRECTED = "from spaces where encoder = $encoder and languages_differ is not null"
 FID = "select max(fid_sample_size) as size from language_distances where encoder = $encoder"
+
+
+MEASURES = {
+    "phoible": "Phoneme inventories were compared by Jaccard's distance.",
+    "wals": "WALS features were compared over those that both languages have.",
+    "prosody": "Prosody was pitch range and movement, syllable rate and two measures of rhythm.",
+}
+
+
+class Verbatim(str):
+    """A sentence with words of the user's in it, which must not be reworded."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +89,9 @@ DANG_2025 = Work(
     "Dang, Jeyaseelan, Ambikairajah & Sethu. 2025. Characterization of speech "
     "similarity between Australian Aboriginal and high-resource languages: A case study on "
     "Dharawal. arXiv 2509.01419."
+)
+FELSENSTEIN_1985 = Work(
+    "Felsenstein. 1985. Phylogenies and the comparative method. The American Naturalist 125: 1–15."
 )
 TORO_2025 = Work(
     "Törö, Suni & Šimko. 2025. Neighbors and relatives: How do speech "
@@ -92,13 +116,14 @@ class Methods:
 
 def methods(study: Study, placed: list[PlacedSet]) -> Methods:
     analyses = (
-        [study.worded(one) if isinstance(one, str) else one for one in part(study)]
-        for part in (_space, _comparisons, _trees)
+        [study.worded(one) if type(one) is str else one for one in part(study)]
+        for part in (_space, _comparisons, _controls, _trees)
     )
     written: list[Sequence[str | Work]] = [[*_data(study)], *analyses] if study.analysed else []
     written.append([*_placements(study, placed)])
     paragraphs = [" ".join(one for one in part if one and isinstance(one, str)) for part in written]
-    paragraphs.append(f"The analysis was run with isophone {version('isophone')}.")
+    software = (row for row in study.rows(SOURCES) if row["kind"] == "software")
+    paragraphs += [f"The analysis was run with isophone {row['version']}." for row in software]
     encoders = {study.space.encoder, *(one.about["encoder"] for one in placed)}
     used = encoders | {f"{encoder} atlas" for encoder in encoders}
     sources = [
@@ -132,16 +157,14 @@ def _corpus(source: Row) -> str:
 def _speakers(clips: Row) -> str:
     if not clips["n_speakers"]:
         return "The speakers were unknown."
-    rest = f", and {counted(clips['n_anonymous'], 'clip')} of unknown speakers"
-    return (
-        f"There were {counted(clips['n_speakers'], 'known speaker')}, counted within each "
-        f"language{rest if clips['n_anonymous'] else ''}."
-    )
+    rest = f", but for {counted(clips['n_anonymous'], 'clip')} of unknown speakers"
+    known = counted(clips["n_speakers"], "known speaker")
+    return f"They came from {known}{rest if clips['n_anonymous'] else ''}."
 
 
 def _vectors(study: Study, clips: Row) -> Iterator[str]:
     encoder = study.space.encoder
-    if clips["hours"] is None:
+    if clips["n_imported"] == clips["n_used"]:
         yield f"Each clip was represented by a vector computed beforehand with {encoder}."
         return
     if clips["n_joined"]:
@@ -153,7 +176,8 @@ def _vectors(study: Study, clips: Row) -> Iterator[str]:
         for name in (row["vector_name"] for row in study.rows(SPACE))
     )
     yield (
-        "Each clip was resampled to 16 kHz, normalised to −23 LUFS and represented by "
+        f"Each clip{' with audio' * bool(clips['n_imported'])} was resampled to 16 kHz, "
+        "normalised to −23 LUFS and represented by "
         f"{vector}{_encoder(study, encoder)}."
     )
 
@@ -174,6 +198,8 @@ def _selection(study: Study, clips: Row) -> str:
         filled("A language needed {min_clips} clips.", settings)
         or f"A language needed {FEWEST_CLIPS} clips or {FEWEST_SECONDS} s of speech."
     ]
+    if settings["min_clips"] is None and study.rows(WORD_LISTS):
+        sentences.append(f"A word list needed {FEWEST_WORD_SECONDS} s.")
     if clips["n_outliers"] and settings["outlier_share"] is None:
         sentences.append(
             "Clips that had lost most of the usual likeness to the rest of their language were "
@@ -193,10 +219,12 @@ def _space(study: Study) -> Iterator[str | Work]:
     settings, space = study.settings, study.space
     pairs = study.rows(distances.CLOSEST)
     if any(pair["lda_cosine"] is not None for pair in pairs):
+        n_others = (space.space_size or 0) - space.n_languages
+        others = f" and {n_others} others from the isophone atlas" * bool(n_others)
         rank = "".join(filled(", giving {n_discriminants} axes", row) for row in study.rows(SPACE))
         yield (
             f"Following Törö et al. (2025), a linear discriminant analysis was fitted on "
-            f"{space.space_size} languages{', including the atlas' if space.uses_atlas else ''}"
+            f"{space.n_languages} languages{others}"
             f"{', weighted equally' if settings['balance_languages'] else ''}{rank}."
         )
         yield TORO_2025
@@ -209,8 +237,11 @@ def _space(study: Study) -> Iterator[str | Work]:
         if any(row["ignores_microphones"] for row in study.rows(SPACE)):
             yield (
                 "The directions in which simulated echo, noise, band limits, overload and codecs "
-                "move a vector were added to that covariance, so that they counted for less."
+                "move a vector were added to the within-language covariance, so that they counted "
+                "for less."
             )
+            if study.rows(WORD_LISTS):
+                yield "So were those in which imitated word lists move it."
         yield "Speech distance is the cosine distance between language centroids in that space."
     if is_corrected := bool(study.rows(IS_CORRECTED)):
         yield (
@@ -224,6 +255,8 @@ def _space(study: Study) -> Iterator[str | Work]:
             "simulated draws of the sampling error" if is_corrected else "a jackknife over speakers"
         )
         yield f"The 90% intervals come from {method}."
+        if is_corrected and len(study.rows(WORD_LISTS)) > 1:
+            yield "Those of two word lists were widened to allow for their common style."
     for row in study.rows(FID):
         yield filled(
             "Fréchet distances (FID; Dang et al. 2025) are between samples of {size} raw vectors.",
@@ -241,23 +274,53 @@ def _comparisons(study: Study) -> Iterator[str | Work]:
         for row in study.rows(SOURCES)
         if row["kind"] == "reference"
     }
-    settings = study.settings
-    yield (
-        f"Families and coordinates are Glottolog's ({releases.get('glottolog')}), unless "
-        "overridden, and geographic distance is along the great circle. Lexical distance is LDND "
-        f"(Wichmann et al. 2010) on ASJP ({releases.get('asjp')}), using the "
-        f"{settings['word_list']} list of each language with loans "
-        f"{'kept' if settings['keep_loans'] else 'dropped'}."
-    )
-    yield WICHMANN_2010
-    yield (
-        "Speech and lexical distances were exponentiated, and kilometres square-rooted, before "
-        "correlation and regression. Pairs sharing a word list or coordinates were left out."
-    )
+    settings, overall = study.settings, study.rows(correlations.GROUPS)[-1]
+    changes = ["Speech distances were exponentiated"]
+    if overall["emb_geo"] is not None:
+        (places,) = study.rows(PLACE_SOURCES)
+        source = f"Glottolog's ({releases.get('glottolog')})"
+        if places["n_given"] == places["n_located"]:
+            source = "our own"
+        elif places["n_given"]:
+            source += f", but for {places['n_given']:,} of our own"
+        yield f"Coordinates are {source}, and geographic distance is along the great circle."
+        changes.append("kilometres square-rooted")
+    if overall["emb_lex"] is not None:
+        yield (
+            f"Lexical distance is LDND (Wichmann et al. 2010) on ASJP ({releases.get('asjp')}), "
+            f"using the {settings['word_list']} list of each language with loans "
+            f"{'kept' if settings['keep_loans'] else 'dropped'}."
+        )
+        yield WICHMANN_2010
+        changes[0] = "Speech and lexical distances were exponentiated"
+    yield f"{' and '.join(changes)} for the comparison with Törö et al. (2025)."
+    yield TORO_2025
+    if overall["emb_geo"] is not None and overall["emb_lex"] is not None:
+        needed = "all three distances" if settings["recipe"] == "paper" else "its own distances"
+        yield f"Each correlation took the pairs that had {needed}."
     if study.rows(correlations.MANTEL):
         yield filled(
             "Two-sided p values are from {n_permutations:,} shuffles of the languages.", settings
         )
+
+
+def _controls(study: Study) -> Iterator[str | Work]:
+    if not (rows := study.rows(controls.CONTROLLED)):
+        return
+    measures = dict.fromkeys(row["measure"] for row in rows)
+    used = dict.fromkeys(control for row in rows for control in row["controlled_for"])
+    given = f", alone and given {joined(list(used))}" if used else ""
+    yield Verbatim(
+        f"Speech distance was correlated with {joined(list(map(title_of, measures)), 99)}{given}."
+    )
+    yield from (sentence for measure, sentence in MEASURES.items() if measure in measures)
+    yield filled(
+        "Intervals for these are a jackknife over languages. Their p values, but for ancestry's "
+        "own, come from {n_permutations:,} random changes of sign of independent contrasts "
+        "(Felsenstein 1985) on the classification, after the tree's additive part was taken out.",
+        study.settings,
+    )
+    yield FELSENSTEIN_1985
 
 
 def _trees(study: Study) -> Iterator[str | Work]:
@@ -274,7 +337,9 @@ def _trees(study: Study) -> Iterator[str | Work]:
                 tree,
             )
     if study.rows(robustness.STABILITY):
-        yield "Stability was measured by refitting the space on disjoint samples of each size."
+        is_fixed = study.space.uses_atlas and study.rows(IS_CORRECTED)
+        how = "in the atlas's space" if is_fixed else "by refitting the space"
+        yield f"Stability was measured {how} on disjoint samples of each size."
     if study.rows(network.FIT):
         yield "The NeighborNet (Bryant & Moulton 2004) is drawn as an outline (Bagci et al. 2021)."
         yield from (BRYANT_2004, BAGCI_2021)
@@ -288,16 +353,23 @@ def _placements(study: Study, placed: list[PlacedSet]) -> Iterator[str | Work]:
             f"{about['name']} ({sample_of(about)}) was embedded with "
             f"{_encoder(study, about['encoder'])}{among}."
         )
-    if any(one.about["basis"] == "reference audio" for one in placed):
+        if about["n_strays"]:
+            yield f"Its {counted(about['n_strays'], 'stray clip')} counted in no distance."
+    with_audio = [one.about for one in placed if one.about["basis"] == "reference audio"]
+    if with_audio:
         yield (
             "Placed recordings entered no fit. Their distance to a reference is the cosine "
             "distance between centroids in the whole whitened space of the references, under the "
             "default recipe and with the sampling noise taken out. "
             "A close match means that the interval of the nearest reference lay clearly before the "
-            "distance to any other family. For an encoder with a built-in atlas, that limit was "
-            "calibrated across corpora, and the effects of microphones, of the atlas's corpora and "
-            "of saying words one by one were whitened away."
+            "distance to any other family."
         )
-    if placed:
-        yield "Confusion rates, cosine similarity and FID follow Dang et al. (2025)."
+    atlases = {row["name"] for row in study.rows(SOURCES) if row["kind"] == "atlas"}
+    if any(f"{about['encoder']} atlas" in atlases for about in with_audio):
+        yield (
+            "The references included the isophone atlas, on which that limit was calibrated, and "
+            "the simulated effects of microphones were whitened away."
+        )
+    if any(one.about["basis"] for one in placed):
+        yield "The cosine similarity of the raw vectors follows Dang et al. (2025)."
         yield DANG_2025

@@ -4,33 +4,54 @@ import base64
 import hashlib
 import json
 import re
+from collections.abc import Iterator, Mapping
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup, escape
+import pyarrow as pa
 
 from isophone.base.atomic_files import replacing
+from isophone.base.csv_text import write_csv
 from isophone.base.progress import counted
 from isophone.base.sql import has_relation
+from isophone.ingest.measures.records import SHIPPED_TITLES, TITLES
 from isophone.ingest.store.connection import reading
 from isophone.ingest.store.freshness import Freshness
+from isophone.report import findings
 from isophone.report.contents import Contents, contents_of
-from isophone.report.drawing.rendering import DATA, InlinePicture, charted, figure_style, inline
+from isophone.report.drawing.rendering import DATA, figure_style
 from isophone.report.drawing.roster import Language
 from isophone.report.figures.placed import RANKING, key_of, sample_of
-from isophone.report.findings import findings, limits
+from isophone.report.markup import pictures_of, template
 from isophone.report.methods import methods
+from isophone.report.pair_data import MANY_PAIRS, packed_pairs
+from isophone.report.source import View
 from isophone.report.study import Study
 from isophone.warehouse.publishing import check_marts, refuse_private_names
 from isophone.warehouse.tables import Row
 
-PAIRS = """
-    select language_a, language_b, lda_cosine, lda_cosine_low, lda_cosine_high, raw_cosine,
-        geographic_km, lexical_ldnd
-    from language_distances
-    where encoder = $encoder and language_a < language_b
-    order by lda_cosine, raw_cosine, language_a, language_b
+SCRIPTS = ("pairs.js", "pictures.js", "saving.js", "report.js")
+# The page puts the chosen languages in place of these. No name can hold that character.
+SIDES = {"a": "\0a", "b": "\0b"}
+CHOICE_SQL = {
+    "nearest": "from nearest_languages($a, k := 10, encoder := $encoder)",
+    "pair": """
+        select d.*, predicted_lda_cosine
+        from language_distances as d
+        left join regression_residuals as r
+            on r.encoder = d.encoder
+            and r.language_a = least(d.language_a, d.language_b)
+            and r.language_b = greatest(d.language_a, d.language_b)
+        where d.encoder = $encoder and d.language_a = $a and d.language_b = $b
+    """,
+    "explained": "from explain_pair($a, $b)",
+}
+PLACED_PAIR = "from placements where encoder = $encoder and language = $a and neighbor = $b"
+SET_PAIRS = "from set_distances where encoder = $encoder and language_a = $a"
+EXPLANATIONS = """
+    select unnest(explanations, recursive := true) from main_intermediate.int_placed_sets
+    where encoder = $encoder and language = $a
 """
 
 
@@ -43,49 +64,55 @@ def write_report(
         if not include_private:
             refuse_private_names(con)
         study = Study(con, encoder)
+        data = {"pairs": packed_pairs(study)}
         contents = contents_of(study)
         text = {
             "title": _title(study, contents),
-            "findings": findings(study, contents.placed),
-            "limits": limits(study),
+            "answer": findings.answer(study, contents.placed),
+            "sureness": findings.sureness(study, contents.placed),
+            "findings": findings.others(study),
+            "limits": findings.limits(study),
             "methods": methods(study, contents.placed),
         }
-        data = {
-            "languages": _languages(study),
-            "pairs": _lists(study.rows(PAIRS)),
-            "pairsSql": study.sql(PAIRS),
+        choices = {
+            "languages": _languages(study, contents),
             "placed": [_placed(study, one.about) for one in contents.placed],
+            "titles": TITLES | SHIPPED_TITLES,
+            "sql": {name: study.sql(query, **SIDES) for name, query in CHOICE_SQL.items()},
         }
     with replacing(out) as draft:
-        draft.write_text(_html(study, contents, text, data), encoding="utf-8", newline="\n")
+        html = _html(study, contents, text, data | choices)
+        draft.write_text(html, encoding="utf-8", newline="\n")
 
 
 def _html(study: Study, contents: Contents, text: dict[str, Any], data: dict[str, Any]) -> str:
-    pictures = _pictures(study, contents)
-    script = (DATA / "report.js").read_text(encoding="utf-8")
-    pages = Environment(
-        loader=FileSystemLoader(DATA),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    pages.filters |= {"prose": _prose, "sample": sample_of}
-    names = {id(view): name for name, view in contents.views.items()}
-    return pages.get_template("report.html").render(
+    views = contents.views
+    with figure_style(study.roster.names):
+        pictures = {
+            name: pictures_of(view.drawing, study.roster, name)
+            for name, view in views.items()
+            if view.drawing and not view.table
+        }
+    files = {name: list(_files(name, view)) for name, view in views.items()}
+    marks = {
+        p.name: {"marks": p.marks, "choice": p.choice} for own in pictures.values() for p in own
+    }
+    rows = {file: _csv(table) for own in files.values() for file, _, table in own}
+    script = "\n".join(['"use strict";', *((DATA / name).read_text("utf-8") for name in SCRIPTS)])
+    names = {id(view): name for name, view in views.items()}
+    return template("report.html").render(
         **text,
         study=study,
         contents=contents,
+        outline=_outline(contents),
         name_of=lambda view: names[id(view)],
         pictures=pictures,
+        files={name: {file: title for file, title, _ in own} for name, own in files.items()},
         warning=None if study.freshness is Freshness.FRESH else study.freshness.value,
         settings={
             name: json.dumps(value, ensure_ascii=False) for name, value in study.settings.items()
         },
-        data=data
-        | {"marks": {name: picture.marks for name, picture in pictures.items()}}
-        | {"choices": {name: picture.choice for name, picture in pictures.items()}},
+        data=data | {"pictures": marks, "rows": rows},
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -93,26 +120,55 @@ def _html(study: Study, contents: Contents, text: dict[str, Any], data: dict[str
 
 def _title(study: Study, contents: Contents) -> str:
     if study.space.n_languages > 1:
-        return f"How {len(study.analysed)} {study.nouns} sound"
+        return f"How {len(study.analysed):,} {study.nouns} sound"
     if len(contents.placed) == 1:
         return f"What {contents.placed[0].about['name']} sounds like"
     return "What these recordings sound like"
 
 
-def _pictures(study: Study, contents: Contents) -> dict[str, InlinePicture]:
-    with figure_style(study.roster.names):
-        return {
-            name: inline(charted(view.drawing, study.roster), name)
-            for name, view in contents.views.items()
-            if view.drawing and not view.table
-        }
+def _outline(contents: Contents) -> list[tuple[str, str, list[View]]]:
+    return [
+        ("findings", "The answer", []),
+        *([("placed", "Placed recordings", [])] if contents.placed else []),
+        *((section.name, section.title, section.views) for section in contents.sections),
+        ("methods", "Methods", []),
+    ]
 
 
-def _languages(study: Study) -> list[Row]:
+def _files(name: str, view: View) -> Iterator[tuple[str, str, pa.Table]]:
+    """A file name, a button's text and the rows, for each query of a view."""
+    for turn, (query, table) in enumerate(view.results.items()):
+        mart = re.findall(r"\bfrom (\w+)", query)[0]
+        yield (
+            (f"{name}-{turn + 1}.csv", f"CSV of {mart}", table)
+            if turn
+            else (f"{name}.csv", "CSV", table)
+        )
+
+
+def _csv(table: pa.Table) -> str | None:
+    """None for the rows of very many pairs, which the page writes from its packed ones."""
+    if len(table) > MANY_PAIRS and "language_b" in table.column_names:
+        return None
+    write_csv(text := StringIO(), table.column_names, map(_cells, table.to_pylist()))
+    return text.getvalue()
+
+
+def _cells(row: Mapping[str, Any]) -> list[Any]:
+    return [
+        json.dumps(cell, ensure_ascii=False) if isinstance(cell, list) else cell
+        for cell in row.values()
+    ]
+
+
+def _languages(study: Study, contents: Contents) -> list[Row]:
+    """The study's, and the nearest of each placed set. The roster has far-off references too."""
     samples = {row["language"]: row for row in study.languages}
+    near = {row["neighbor"] for one in contents.placed for row in _ranking(study, one.about)}
     return [
         {"key": key, "name": language.name, "about": _about(language, samples.get(key))}
         for key, language in study.roster.languages.items()
+        if key in samples or key in near
     ]
 
 
@@ -125,29 +181,31 @@ def _about(language: Language, sample: Row | None) -> str:
         facts.append("the encoder was not trained on it")
     if not (sample and sample["is_analysed"]):
         facts.append("no distances in this study")
-    return " · ".join(facts)
+    return f"{language.name}: {' · '.join(facts)}"
+
+
+def _ranking(study: Study, about: Row) -> list[Row]:
+    return study.rows(RANKING, encoder=about["encoder"], language=about["language"])
 
 
 def _placed(study: Study, about: Row) -> Row:
-    names = {"encoder": about["encoder"], "language": about["language"]}
+    encoder, language = about["encoder"], about["language"]
     return {
         "key": key_of(about),
+        "language": language,
         "name": f"{about['name']} (placed)",
-        "about": f"{about['verdict'].capitalize()} · {sample_of(about)} · {about['encoder']}",
-        "sql": study.sql(RANKING, **names),
-        "ranking": study.rows(RANKING, **names),
+        "about": f"{about['verdict'].capitalize()} · {sample_of(about)} · {encoder}",
+        "ranking": _ranking(study, about),
+        "explanations": study.rows(EXPLANATIONS, encoder=encoder, a=language),
+        "sets": {
+            key_of({"encoder": encoder, "language": row["language_b"]}): {
+                "distance": row["distance"],
+                "low": row["distance_low"],
+                "high": row["distance_high"],
+            }
+            for row in study.rows(SET_PAIRS, encoder=encoder, a=language)
+        },
+        "sql": study.sql(RANKING, encoder=encoder, language=language),
+        "pairSql": study.sql(PLACED_PAIR, encoder=encoder, **SIDES),
+        "setSql": study.sql(f"{SET_PAIRS} and language_b = $b", encoder=encoder, **SIDES),
     }
-
-
-def _lists(rows: list[Row]) -> list[list[Any]]:
-    """Rows without their column names, to more digits than the page shows."""
-    return [
-        [round(value, 6) if isinstance(value, float) else value for value in row.values()]
-        for row in rows
-    ]
-
-
-def _prose(text: str) -> Markup:
-    """Text as HTML, with commands between backticks set as code."""
-    html = str(escape(text)).replace(" = ", "&nbsp;=&nbsp;")
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", html))

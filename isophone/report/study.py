@@ -3,22 +3,20 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from textwrap import dedent
 
 import duckdb
+import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.errors import IsophoneError
-from isophone.base.progress import counted, plural
-from isophone.base.sql import has_relation, literal
+from isophone.base.progress import counted, listed, plural
+from isophone.base.sql import literal
+from isophone.ingest.languages.labels import resolve_label
 from isophone.ingest.store.freshness import Freshness, build_command, freshness
-from isophone.report.drawing.rendering import Drawing
 from isophone.report.drawing.roster import Roster, neighbors_of, shortened
-from isophone.report.wording import filled
+from isophone.report.source import Source, Topic, View
 from isophone.warehouse.publishing import choose_space
 from isophone.warehouse.settings import noun_for
-from isophone.warehouse.tables import Row
 
 LANGUAGES = """
     select language, name, subfamily, family, latitude, longitude, macroarea, asjp_doculect,
@@ -37,53 +35,45 @@ NOTES = """
     select relation, note, is_empty from main_intermediate.int_build_notes
     where encoder = $encoder order by all
 """
-# For marts that an earlier version built.
-PLAIN_NOTES = "select *, false as is_empty from build_notes where encoder = $encoder order by all"
 IS_NOISE = "from spaces where encoder = $encoder and not languages_differ"
 SETTINGS = "select settings from main_intermediate.int_settings"
 
 
-@dataclass(frozen=True)
-class Table:
-    headers: list[str]
-    is_numeric: list[bool]
-    rows: list[list[str]]
-    languages: list[list[str]]  # those that each row is about
+class Study(Source):
+    """`shown` limits the figures to some languages, and `origin` is for the dialect maps."""
 
-
-@dataclass(frozen=True)
-class Topic:
-    """What a view is called, and what it says under its picture or table."""
-
-    name: str
-    title: str
-    caption: str
-
-
-@dataclass(frozen=True)
-class View:
-    topic: Topic
-    queries: list[str]
-    drawing: Drawing | None = None
-    table: Table | None = None
-    absence: str | None = None  # why there is neither
-
-
-class Study:
-    def __init__(self, con: Connection, encoder: str | None) -> None:
-        self._con = con
-        self._results: dict[str, list[Row]] = {}
+    def __init__(
+        self,
+        con: Connection,
+        encoder: str | None,
+        shown: Sequence[str] = (),
+        origin: str | None = None,
+    ) -> None:
         self.freshness = freshness(con)
         self.space = choose_space(con, encoder)
+        super().__init__(con, self.space.encoder)
         self.noun = shortened(noun_for(self.space.unit))
         self.nouns = plural(self.noun)
         self.is_noise = bool(self.rows(IS_NOISE))
         self.languages = self.rows(LANGUAGES)
         self.analysed = [row for row in self.languages if row["is_analysed"]]
         self.roster = Roster([*self.languages, *neighbors_of(self.rows(PLACED_AMONG))])
-        is_current = has_relation(con, "int_build_notes", "main_intermediate")
-        self.notes = self.rows(NOTES if is_current else PLAIN_NOTES)
+        self.notes = self.rows(NOTES)
         self.settings = json.loads(self.rows(SETTINGS)[0]["settings"])
+        self.shown = sorted({key for name in shown for key in self._keys_of(name)})
+        self.origin = min(self._keys_of(origin)) if origin else None
+
+    def _keys_of(self, name: str) -> set[str]:
+        """A key, a name, any label of a language, or a family."""
+        columns = ("language", "name", "subfamily", "family")
+        for wanted, column in [
+            *((name, one) for one in columns),
+            (resolve_label(name).key, "language"),
+        ]:
+            if keys := {row["language"] for row in self.analysed if row[column] == wanted}:
+                return keys
+        known = listed([row["name"] for row in self.analysed])
+        raise IsophoneError(f"There is no {name!r} among the {self.nouns}: {known}.")
 
     def worded(self, text: str) -> str:
         """Our own words about the study, with its villages or other units called by their name."""
@@ -109,59 +99,65 @@ class Study:
             + ("" if self.freshness is Freshness.FRESH else " The marts were out of date.")
         )
 
-    def sql(self, template: str, **values: str) -> str:
-        """The query as it is run and shown: each $name becomes a quoted literal."""
-        known = {"encoder": self.space.encoder, **values}
-        return re.sub(r"\$(\w+)", lambda name: literal(known[name[1]]), dedent(template).strip())
-
-    def rows(self, template: str, **values: str) -> list[Row]:
-        query = self.sql(template, **values)
-        if query not in self._results:
-            self._results[query] = self._run(query)
-        return self._results[query]
+    def unkept(self, template: str, **values: str) -> pa.Table:
+        """For a large result that is needed once."""
+        return self._run(self.sql(template, **values))
 
     def figure(
         self,
         topic: Topic,
         draw: Callable[..., None],
         *templates: str,
-        stamp: str | None = None,
         absence: str | None = None,
+        takes_subset: bool = False,
         **values: str,
     ) -> View:
-        """`draw` gets a chart and each query's rows. The first query must have some."""
-        queries = [self.sql(template, **values) for template in templates]
-        results = [self.rows(template, **values) for template in templates]
-        # A placed set has its own stamp, and is compared with languages whatever the unit is.
-        topic = topic if stamp else self._worded_topic(topic)
-        if not results[0]:
-            return View(topic, queries, absence=self._why_empty(templates[0], absence))
-        return View(
-            topic, queries, Drawing(lambda chart: draw(chart, *results), stamp or self.stamp)
-        )
+        """The first query must have rows. A figure of the whole study is no figure of a subset."""
+        topic, stamp = self._worded_topic(topic), self.stamp
+        if self.shown and not takes_subset:
+            return View(topic, absence=f"It is of all the {self.nouns}.")
+        if not self.columns(templates[0], **values):
+            return View(topic, absence=self._why_empty(templates[0], absence))
+        if self.shown:
+            stamp += f" Only {len(self.shown)} are shown."
+            templates = tuple(self._among_shown(one, **values) for one in templates)
+            if not self.columns(templates[0], **values):
+                return View(topic, absence=f"It has none of these {self.nouns}.")
+        return self.drawn(topic, draw, templates, stamp, **values)
 
     def table(
         self, topic: Topic, columns: Mapping[str, str], template: str, absence: str | None = None
     ) -> View:
-        queries, rows = [self.sql(template)], self.rows(template)
         topic = self._worded_topic(topic)
-        columns = {self.worded(header): form for header, form in columns.items()}
-        if not rows:
-            return View(topic, queries, absence=self._why_empty(template, absence))
-        return View(topic, queries, table=table_of(rows, columns))
+        if not self.columns(template):
+            return View(topic, absence=self._why_empty(template, absence))
+        headed = {self.worded(header): form for header, form in columns.items()}
+        return self.tabled(topic, headed, template, self.stamp)
+
+    def _among_shown(self, template: str, **values: str) -> str:
+        """The query of the rows that are about no other language. A tree keeps its forks."""
+        present = self.columns(template, **values).column_names
+        keys = ", ".join(literal(key).replace("$", "' || chr(36) || '") for key in self.shown)
+        conditions = [
+            f"coalesce({column} in ({keys}), true)"
+            for column in ("language", "language_a", "language_b")
+            if column in present
+        ]
+        return type(template)(f"from ({template}) where {' and '.join(conditions) or 'true'}")
 
     def _worded_topic(self, topic: Topic) -> Topic:
         return Topic(topic.name, self.worded(topic.title), self.worded(topic.caption))
 
-    def _run(self, query: str) -> list[Row]:
+    def _run(self, query: str) -> pa.Table:
         try:
-            return self._con.sql(query).to_arrow_table().to_pylist()
+            return super()._run(query)
         except (duckdb.CatalogException, duckdb.BinderException) as error:
             if self.freshness is Freshness.MIXED:
-                return []  # the failed build never reached this mart
+                return pa.table({})  # the failed build never reached this mart
             cause = str(error).splitlines()[0]
             raise IsophoneError(
-                f"The marts are incomplete. {cause} Run `{build_command(self._con)}`."
+                f"The marts are incomplete, or from an older isophone. {cause} "
+                f"Run `{build_command(self._con)}`."
             ) from error
 
     def _why_empty(self, template: str, otherwise: str | None) -> str:
@@ -172,16 +168,3 @@ class Study:
         causes = " ".join(row["note"].replace("Empty: it", "It") for row in own if row["is_empty"])
         notes = " ".join(row["note"] for row in own)
         return causes or self.worded(otherwise or "") or notes or f"There are too few {self.nouns}."
-
-
-def table_of(rows: Sequence[Row], columns: Mapping[str, str]) -> Table:
-    """`columns` has a template for each header. Columns with nothing known are left out."""
-    cells = {header: [filled(form, row) for row in rows] for header, form in columns.items()}
-    shown = {header: column for header, column in cells.items() if any(column)}
-    keys = ("language", "language_a", "language_b")
-    return Table(
-        list(shown),
-        [":" in columns[header] for header in shown],
-        [list(row) for row in zip(*shown.values(), strict=True)],
-        [[row[key] for key in keys if key in row] for row in rows],
-    )

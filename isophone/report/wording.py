@@ -1,9 +1,11 @@
 """Numbers and lists as the report writes them."""
 
+import re
 from collections.abc import Sequence
 from string import Formatter
 from typing import Any
 
+from isophone.ingest.measures.records import title_of
 from isophone.warehouse.tables import Row
 
 
@@ -12,13 +14,15 @@ class _NullError(Exception):
 
 
 class _Cells(Formatter):
-    """Adds the format `p`, for a p value, and writes booleans, lists and minus signs."""
+    """Adds the formats `p` and `title`, for a p value and a measure, and writes minus signs."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if value is None:
             raise _NullError
         if format_spec == "p":
             return "< 0.001" if value < 0.001 else f"{value:.3f}"
+        if format_spec == "title":
+            return title_of(value)
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, float):
@@ -27,7 +31,13 @@ class _Cells(Formatter):
 
 
 def filled(template: str, row: Row) -> str:
-    """The template with the row's values, or nothing at all if one of them is NULL."""
+    """The template with the row's values, or nothing at all if one of them is NULL.
+
+    A last part in square brackets may be left out alone.
+    """
+    if optional := re.fullmatch(r"(.*)\[(.*)\]", template):
+        first, second = (filled(part, row) for part in optional.groups())
+        return first and first + second
     try:
         return _Cells().format(template, **row)
     except _NullError:

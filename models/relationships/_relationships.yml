@@ -81,6 +81,8 @@ models:
         description: >
           Pearson's r between the two distances, or the partial correlation in a partial test. The
           distances are transformed as in `distance_correlations`.
+      - name: r_low
+        description: With `r_high`, a 90% interval for `r`, from leaving out each language in turn.
       - &naive_p
         name: naive_p
         description: >

@@ -18,7 +18,15 @@ UNNAMED = "update sources set version = null, {} where kind = 'reference'"
 )
 def test_exports_credit_what_is_known(edited, tmp_path, lost):
     warehouse = Warehouse(edited(UNNAMED.format(lost)))
-    for form in FORMATS.keys() - {"figures", "parquet", "csv", "atlas", "tiers", "manifest", "tables"}:
+    for form in FORMATS.keys() - {
+        "figures",
+        "parquet",
+        "csv",
+        "atlas",
+        "tiers",
+        "manifest",
+        "tables",
+    }:
         for file in warehouse.export(form, tmp_path / form):
             assert "None" not in file.read_text(encoding="utf-8")
 

@@ -1,203 +1,228 @@
-// Selection and hovering. The figures are finished SVG; this only draws marks over them.
-"use strict";
+// Choosing one language or two. The choice and the section are kept in the address.
 
-const NEIGHBORS = 10;
-const REACH = 5; // how near the pointer must come to a mark, in the figure's points
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const languages = new Map([...data.placed, ...data.languages].map((language) => [language.key, language]));
 const nameOf = (key) => languages.get(key)?.name ?? key;
+const inputs = [byId("language"), byId("other")];
+let pairs; // once they are unpacked
+let pictures = [];
 
-// For each language, its pairs by the other's key, nearest first.
-const pairs = new Map();
-for (const [a, b, distance, low, high, rawCosine, km, ldnd] of data.pairs) {
-  for (const [one, other] of [[a, b], [b, a]]) {
-    if (!pairs.has(one)) pairs.set(one, new Map());
-    pairs.get(one).set(other, { distance, low, high, rawCosine, km, ldnd });
-  }
+const fixed = (value) => value.toFixed(2).replace("-", "−");
+const rounded = (value) => (value >= 100 ? Math.round(value).toLocaleString("en") : fixed(value));
+const interval = (pair) => (pair.low === null ? "" : `${fixed(pair.low)}–${fixed(pair.high)}`);
+const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const chosen = () => [state().a, state().b].filter((key) => languages.has(key));
+
+function rankingOf(key) {
+  const pairOf = (row) => ({ distance: row.distance, low: row.distance_low, high: row.distance_high, fid: row.fid });
+  return languages.get(key)?.ranking?.map((row) => [row.neighbor, pairOf(row)]) ?? pairs.nearest(key);
 }
 
-for (const { key, ranking } of data.placed) {
-  const pairOf = (row) => ({ distance: row.distance, low: row.distance_low, high: row.distance_high });
-  pairs.set(key, new Map(ranking.map((row) => [row.neighbor, pairOf(row)])));
-}
-
-const interval = (pair) => (pair.low === null ? "" : `${pair.low.toFixed(2)}–${pair.high.toFixed(2)}`);
-
-function svgElement(name, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
-  return element;
-}
-
-function shapeOf({ kind, keys, xy }) {
-  const [x0, y0, x1, y1] = xy;
-  if (kind === "dot") {
-    return svgElement("circle", { class: kind, cx: x0, cy: y0, r: keys.length > 1 ? 3 : 5.5 });
-  }
-  const isBox = kind === "area" || kind === "frame";
-  const points = isBox ? [x0, y0, x1, y0, x1, y1, x0, y1, x0, y0] : xy;
-  return svgElement("polyline", { class: kind, points: points.join(" ") });
-}
-
-function gapToSegment(x, y, x0, y0, x1, y1) {
-  const [dx, dy] = [x1 - x0, y1 - y0];
-  const along = Math.min(Math.max(((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy || 1), 0), 1);
-  return Math.hypot(x - x0 - along * dx, y - y0 - along * dy);
-}
-
-function gapTo({ kind, xy }, x, y) {
-  if (kind === "frame") return Infinity;
-  if (kind === "area") {
-    return (x - xy[0]) * (x - xy[2]) <= 0 && (y - xy[1]) * (y - xy[3]) <= 0 ? 0 : Infinity;
-  }
-  // A dot wins over the lines that end at it.
-  if (kind === "dot") return Math.hypot(x - xy[0], y - xy[1]) - 3;
-  let gap = Infinity;
-  for (let i = 0; i + 3 < xy.length; i += 2) {
-    gap = Math.min(gap, gapToSegment(x, y, ...xy.slice(i, i + 4)));
-  }
-  return gap;
+function pairOf(a, b) {
+  const [set, other] = languages.get(b)?.ranking ? [b, a] : [a, b];
+  if (!languages.get(set)?.ranking) return pairs.speech(a, b);
+  return languages.get(set).sets[other] ?? new Map(rankingOf(set)).get(other);
 }
 
 function tipOf({ keys, tip, kind }) {
   // A branch or split that happens to have two languages describes itself.
-  const pair = keys.length === 2 && !(kind === "line" && tip) && pairs.get(keys[0])?.get(keys[1]);
+  const pair = keys.length === 2 && !(kind === "line" && tip) && pairOf(...keys);
   if (!pair) return tip || keys.map(nameOf).join(" and ");
   return [
     keys.map(nameOf).join(" and "),
-    pair.distance !== null && `speech distance ${pair.distance.toFixed(2)}`,
+    pair.distance !== null && `speech distance ${fixed(pair.distance)}`,
     pair.low !== null && `90% interval ${interval(pair)}`,
-    tip,
-    pair.km !== null && `${Math.round(pair.km).toLocaleString("en")} km`,
-    pair.ldnd !== null && `lexical distance ${pair.ldnd.toFixed(2)}`,
+    pair.km != null && `${Math.round(pair.km).toLocaleString("en")} km`,
+    pair.ldnd != null && `lexical distance ${fixed(pair.ldnd)}`,
   ].filter(Boolean).join("\n");
 }
 
-function showTip(text, event) {
-  const tip = byId("tip");
-  tip.hidden = !text;
-  if (!text) return;
-  tip.textContent = text;
-  const place = (at, size, room) => `${at + size + 20 > room ? at - size - 12 : at + 14}px`;
-  tip.style.left = tip.style.top = 0; // so that its old place does not squeeze it
-  const { offsetWidth, offsetHeight } = tip;
-  tip.style.left = place(event.clientX, offsetWidth, innerWidth);
-  tip.style.top = place(event.clientY, offsetHeight, innerHeight);
+function addRow(table, [first, ...others]) {
+  const row = table.tBodies[0].insertRow();
+  row.insertCell().append(first);
+  for (const text of others) Object.assign(row.insertCell(), { className: "number", textContent: text });
+  return row;
 }
 
-class Picture {
-  constructor(name, marks) {
-    this.marks = marks.map(([kind, keys, tip, ...xy]) => ({ kind, keys, tip, xy }));
-    this.choice = data.choices[name];
-    this.frame = byId(name).querySelector(".picture");
-    const viewBox = this.frame.querySelector("svg").getAttribute("viewBox");
-    this.overlay = this.frame.appendChild(svgElement("svg", { class: "overlay", viewBox }));
-    this.selected = this.overlay.appendChild(svgElement("g", { class: "selected" }));
-    this.hovered = this.overlay.appendChild(svgElement("g", {}));
-    this.frame.addEventListener("pointermove", (event) => this.hover(this.markAt(event), event));
-    this.frame.addEventListener("pointerleave", () => this.hover(null));
-    this.frame.addEventListener("click", (event) => this.click(this.markAt(event)));
-  }
-
-  markAt(event) {
-    const pointer = new DOMPoint(event.clientX, event.clientY);
-    const { x, y } = pointer.matrixTransform(this.overlay.getScreenCTM().inverse());
-    let [nearest, least] = [null, REACH];
-    for (const mark of this.marks) {
-      const gap = gapTo(mark, x, y);
-      if (gap < least) [nearest, least] = [mark, gap];
-    }
-    return nearest;
-  }
-
-  hover(mark, event) {
-    this.hovered.replaceChildren(...(mark ? [shapeOf(mark)] : []));
-    this.frame.style.cursor = mark?.keys.length ? "pointer" : "";
-    showTip(mark && tipOf(mark), event);
-  }
-
-  click(mark) {
-    if (mark) chooseAmong(mark.keys);
-  }
-
-  highlight(key) {
-    const own = this.marks.filter((mark) => mark.kind !== "area" && mark.keys.includes(key));
-    this.selected.replaceChildren(...own.map(shapeOf));
-    if (this.choice?.keys.includes(key)) this.colourFrom(key);
-  }
-
-  colourFrom(origin) {
-    const { keys, colours, farthest } = this.choice;
-    keys.forEach((key, number) => {
-      const share = (pairs.get(origin).get(key)?.distance ?? 0) / farthest;
-      this.frame.querySelector(`#area-${number} path`).style.fill = colours[Math.round(share * (colours.length - 1))];
-    });
-    this.frame.querySelector("#area-title text").textContent = `From ${nameOf(origin)}`;
-  }
-}
-
-function listNeighbors(key) {
-  const nearest = [...(pairs.get(key) ?? [])].slice(0, NEIGHBORS);
+function showNeighbors(key) {
+  const nearest = rankingOf(key);
   const isRaw = nearest.some(([, pair]) => pair.distance === null);
-  const body = byId("neighbors").tBodies[0];
   byId("ranking").hidden = !nearest.length;
   byId("measure").textContent = isRaw ? "Raw cosine" : "Distance";
-  body.replaceChildren();
+  byId("ranking").querySelector("code").textContent = `${languages.get(key).sql ?? filledSql(data.sql.nearest, key)};`;
+  byId("neighbors").tBodies[0].replaceChildren();
   for (const [other, pair] of nearest) {
-    const row = body.insertRow();
-    const button = row.insertCell().appendChild(document.createElement("button"));
-    button.textContent = nameOf(other);
-    button.addEventListener("click", () => choose(other));
-    const distance = isRaw ? pair.rawCosine?.toFixed(3) : pair.distance.toFixed(2);
-    for (const text of [distance, interval(pair) || "unknown"]) {
-      Object.assign(row.insertCell(), { className: "number", textContent: text });
-    }
+    const button = Object.assign(document.createElement("button"), { textContent: nameOf(other) });
+    button.addEventListener("click", () => go({ b: other }));
+    addRow(byId("neighbors"), [button, isRaw ? pair.rawCosine?.toFixed(3) : fixed(pair.distance), interval(pair) || "unknown"]);
   }
 }
 
-function choose(key) {
-  const language = languages.get(key);
-  picker.value = language ? key : "";
-  byId("chosen").hidden = !language;
-  for (const picture of pictures) picture.highlight(key);
-  for (const [row, keys] of rows) row.classList.toggle("selected", keys.includes(key));
-  if (language) {
-    byId("about").textContent = language.about;
-    byId("ranking").querySelector("code").textContent = `${language.sql ?? data.pairsSql};`;
-    listNeighbors(key);
+function filledSql(template, a, b) {
+  return template.replace(/'\0([ab])'/g, (_, side) => `'${{ a, b }[side].replaceAll("'", "''")}'`);
+}
+
+function showPair(a, b) {
+  const [set, other] = languages.get(b).ranking && !languages.get(a).ranking ? [languages.get(b), a] : [languages.get(a), b];
+  const [pair, table] = [pairOf(a, b), byId("measures")];
+  table.tBodies[0].replaceChildren();
+  byId("pair").querySelector("h3").textContent = `${nameOf(a)} and ${nameOf(b)}`;
+  byId("no-pair").hidden = Boolean(pair);
+  byId("pair-found").hidden = !pair;
+  if (!pair) return;
+  const speech = {
+    "Speech distance": pair.distance != null && fixed(pair.distance),
+    "90% interval": interval(pair),
+    "Predicted by geography and vocabulary": pair.predicted != null && fixed(pair.predicted),
+    "Residual, as distance less prediction": pair.predicted != null && fixed(pair.distance - pair.predicted),
+    "Raw cosine": pair.rawCosine?.toFixed(3),
+    FID: pair.fid != null && rounded(pair.fid),
+  };
+  for (const row of Object.entries(speech)) if (row[1]) addRow(table, row);
+  const explained = set.ranking ? set.explanations.filter((row) => row.language_b === other) : pairs.explained(a, b);
+  for (const row of explained) addMeasure(table, row);
+  const otherSet = languages.get(other).language;
+  const queries = !set.ranking ? [data.sql.pair, data.sql.explained] : [otherSet ? set.setSql : set.pairSql];
+  const sides = set.ranking ? [set.language, otherSet ?? other] : [a, b];
+  byId("pair").querySelector("code").textContent = queries.map((query) => `${filledSql(query, ...sides)};`).join("\n\n");
+}
+
+function addMeasure(table, { measure, distance, reading, percentile, n_compared: count, shared }) {
+  const title = pairs.titles[measure] ?? data.titles[measure] ?? measure;
+  const value = measure === "geographic_km" ? `${Math.round(distance).toLocaleString("en")} km` : rounded(distance);
+  const row = addRow(table, [title[0].toUpperCase() + title.slice(1), value]);
+  const share = Math.min(Math.round(100 * Math.max(percentile, 1 - percentile)), 99);
+  const notes = [
+    reading?.startsWith("unusually") && `${reading}, more so than ${share}% of pairs`,
+    shared && `both have ${shared}`,
+    count && `${count} compared`,
+  ];
+  row.dataset.measure = measure;
+  row.dataset.reading = reading ?? "";
+  row.cells[0].append(Object.assign(document.createElement("small"), { textContent: notes.filter(Boolean).join("; ") }));
+}
+
+function showChoice() {
+  const keys = chosen();
+  inputs.forEach((input, side) => (input.value = side in keys ? nameOf(keys[side]) : ""));
+  byId("chosen").hidden = !keys.length;
+  byId("pair").hidden = keys.length < 2;
+  byId("to-choice").textContent = keys.map(nameOf).join(" and ") || "Search";
+  for (const picture of pictures) picture.highlight(keys);
+  for (const [row, own] of rows) row.classList.toggle("selected", keys.some((key) => own.includes(key)));
+  if (!keys.length) return;
+  byId("about").textContent = languages.get(keys[0]).about;
+  showNeighbors(keys[0]);
+  if (keys.length > 1) showPair(...keys);
+}
+
+let shownSection;
+function showSection() {
+  const { section } = state();
+  const target = section !== shownSection && byId(section ?? "");
+  shownSection = section;
+  byId("contents").value = section ?? "";
+  if (!target) return;
+  for (let part = target; part; part = part.parentElement) if (part.matches("details")) part.open = true;
+  target.scrollIntoView();
+}
+
+function show() {
+  showChoice();
+  showSection();
+}
+
+function go(changes) {
+  const entries = Object.entries({ ...state(), ...changes }).filter(([, value]) => value);
+  const hash = `#${new URLSearchParams(entries)}`;
+  if (hash !== (location.hash || "#")) history.pushState(null, "", hash);
+  show();
+}
+
+function goTo(section) {
+  shownSection = undefined;
+  go({ section });
+}
+
+// A click chooses a pair whole. One language becomes the first, or with Shift the second.
+function chooseAmong(keys, event) {
+  const [a, b, more] = keys.filter((key) => languages.has(key));
+  if (!a || more) return;
+  go(b ? { a, b } : event.shiftKey && chosen().length && a !== chosen()[0] ? { b: a } : { a, b: "" });
+}
+
+function folded(text) {
+  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+}
+
+// A name or a key, or the one name that holds what was typed.
+function keyFor(typed) {
+  const [text, all] = [folded(typed), [...languages.values()]];
+  const exact = all.find(({ name }) => name === typed) ?? all.find(({ key, name }) => [key, name].map(folded).includes(text));
+  const partial = all.filter(({ name }) => folded(name).includes(text));
+  return (exact ?? (partial.length === 1 ? partial[0] : undefined))?.key;
+}
+
+function search(side) {
+  const input = inputs[side];
+  const keys = [...chosen()];
+  keys[side] = input.value.trim() ? keyFor(input.value) : "";
+  input.setCustomValidity(keys[side] === undefined ? "Choose one of the names in the list." : "");
+  if (!input.reportValidity()) return;
+  const [a = "", b = ""] = new Set(keys.filter(Boolean));
+  go({ a, b });
+}
+
+function useTool({ dataset }, view) {
+  if (dataset.zoom) zoom(view, Number(dataset.zoom));
+  if (dataset.image) savePicture(view, dataset.image);
+  if (dataset.rows) saveRows(dataset.rows, data.rows[dataset.rows], pairs);
+}
+
+const rows = [...document.querySelectorAll("tr[data-languages]")].map((row) => [row, JSON.parse(row.dataset.languages)]);
+
+async function start() {
+  pairs = await Pairs.unpack(data.pairs);
+  const page = {
+    tipOf,
+    nameOf,
+    distance: (a, b) => pairOf(a, b)?.distance,
+    onClick: (mark, event) => mark && chooseAmong(mark.keys, event),
+  };
+  const frames = [...document.querySelectorAll(".picture")];
+  pictures = frames.map((frame) => new Picture(frame, data.pictures[frame.dataset.picture], page));
+  const names = [...languages.values()].map(({ name }) => name).sort((a, b) => a.localeCompare(b));
+  byId("names").append(...names.map((name) => new Option(name)));
+  inputs.forEach((input, side) => input.addEventListener("change", () => search(side)));
+  for (const [row, keys] of rows) row.addEventListener("click", (event) => chooseAmong(keys, event));
+  for (const button of document.querySelectorAll(".tools button")) {
+    button.addEventListener("click", () => useTool(button, button.closest(".view")));
   }
+  for (const link of document.querySelectorAll("a[data-section]")) {
+    link.addEventListener("click", (event) => {
+      event.preventDefault();
+      goTo(link.dataset.section);
+    });
+  }
+  for (const summary of document.querySelectorAll("main details[id] > summary")) {
+    summary.addEventListener("click", () => {
+      if (!summary.parentElement.open) go({ section: (shownSection = summary.parentElement.id) });
+    });
+  }
+  byId("contents").addEventListener("change", (event) => goTo(event.target.value));
+  byId("to-choice").addEventListener("click", () => byId("choosing").scrollIntoView());
+  addEventListener("popstate", show);
+  addEventListener("keydown", (event) => event.key === "Escape" && go({ a: "", b: "" }));
+  addEventListener("scroll", () => showTip(null));
+  // A printed copy is the whole report.
+  addEventListener("beforeprint", () => {
+    const closed = [...document.querySelectorAll("main details:not(.sql, [open])")];
+    for (const part of closed) part.open = true;
+    addEventListener("afterprint", () => closed.forEach((part) => (part.open = false)), { once: true });
+  });
+  show();
+  document.body.dataset.ready = true;
 }
 
-// Repeated clicks go through a mark's languages, and then clear the choice.
-function chooseAmong(keys) {
-  const known = keys.filter((key) => languages.has(key));
-  if (known.length) choose(known[known.indexOf(picker.value) + 1]);
-}
-
-const picker = byId("language");
-const pictures = Object.entries(data.marks).map(([name, marks]) => new Picture(name, marks));
-const rows = [...document.querySelectorAll("tr[data-languages]")].map((row) => [
-  row,
-  JSON.parse(row.dataset.languages),
-]);
-
-// The colours also cover far-off references of a placed set, which no view shows.
-const shown = new Set([
-  ...rows.flatMap(([, keys]) => keys),
-  ...pictures.flatMap(({ marks }) => marks.flatMap(({ keys }) => keys)),
-]);
-const references = data.languages.filter(({ key }) => shown.has(key));
-references.sort((a, b) => a.name.localeCompare(b.name));
-for (const { key, name } of [...data.placed, ...references]) picker.add(new Option(name, key));
-for (const [row, keys] of rows) row.addEventListener("click", () => chooseAmong(keys));
-for (const link of document.querySelectorAll('nav a[href^="#set-"]')) {
-  link.addEventListener("click", () => (byId(link.hash.slice(1)).open = true));
-}
-const overflow = new ResizeObserver((entries) => {
-  for (const { target } of entries) target.classList.toggle("wide", target.scrollWidth > target.clientWidth);
-});
-for (const frame of document.querySelectorAll(".scroll")) overflow.observe(frame);
-picker.addEventListener("change", () => choose(picker.value));
-addEventListener("keydown", (event) => event.key === "Escape" && choose());
-addEventListener("scroll", () => showTip(null));
+start();

@@ -4,8 +4,10 @@ The page lays those marks over the figure's SVG for hovering and selection, so t
 files come from one drawing. The origin is the top left corner, and y grows upwards.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import Any, Literal
 
 import numpy as np
@@ -26,17 +28,20 @@ from numpy.typing import ArrayLike
 
 from isophone.analytics.arrays import Floats
 from isophone.report.drawing.labels import nearest_on, place_labels
+from isophone.report.drawing.looks import LABEL_SIZE
 from isophone.report.drawing.roster import Roster, Symbol, shortened
 
 INK, GREY, PALE = "#1d232b", "#59636e", "#b4bcc6"
 BLUE, RED = "#004488", "#bb5566"
-WIDTH = 470.0  # with its axis titles, a journal's full page width
-LABEL_SIZE = 7.0
+FULL_WIDTH, NARROW_WIDTH = 520.0, 380.0
+LABEL_PITCH = 7.8
+MOST_LABELS = 200  # more would be a wall of them
+MOST_FAMILIES = 36  # in a legend
 SPEECH_DISTANCE = "Speech distance (LDA cosine)"
 
 # On the page, hovering over a mark selects its languages, and their marks are highlighted. An
-# `area` is never highlighted, and a `frame` cannot be hovered over.
-MarkKind = Literal["dot", "line", "label", "area", "frame"]
+# `area` is never highlighted, and a `grid` has a cell for each pair of its languages.
+MarkKind = Literal["dot", "line", "label", "area", "grid"]
 
 
 @dataclass(frozen=True)
@@ -48,8 +53,11 @@ class Mark:
 
 
 class Chart:
-    def __init__(self, roster: Roster, width: float = 520) -> None:
-        self.roster, self.width = roster, width
+    def __init__(self, roster: Roster, width: float | None = None) -> None:
+        """With no `width`, a figure may grow beyond the usual one to make room for its labels."""
+        self.roster, self.width, self.may_grow = roster, width or FULL_WIDTH, width is None
+        self.is_narrow = self.width < NARROW_WIDTH
+        self.bar_room = 0 if self.is_narrow else 52  # beside a panel, for `colour_bar`
         self.choice: dict[str, Any] | None = None
         # At 72 dots an inch a pixel is a point. Saving crops or extends to what was drawn.
         self.figure = Figure(figsize=(1, 1), dpi=72)
@@ -58,7 +66,7 @@ class Chart:
         self._renderer = FigureCanvasAgg(self.figure).get_renderer()
         self._in_points = Affine2D().scale(1 / 72) + self.figure.transFigure
         self._boxes: dict[Artist, Bbox | None] = {}
-        self._families: set[str] = set()
+        self._families: Counter[str] = Counter()
         self._footnotes: list[str] = []
 
     def panel(self, width: float, height: float, left: float = 0, down: float = 0) -> Axes:
@@ -77,12 +85,24 @@ class Chart:
                 self._boxes[artist] = artist.get_tightbbox(self._renderer)
         return Bbox.union([box for box in self._boxes.values() if box and box.width > 0])
 
+    def span(self, corners: ArrayLike) -> None:
+        """Count this box as drawn. `extent` sees panels and text, but no loose lines or symbols."""
+        self._boxes[Artist()] = Bbox(np.asarray(corners, float))
+
     def text(self, x: float, y: float, words: str, **style: Any) -> Text:
         return self.figure.text(x, y, words, transform=self._in_points, **style)
 
     def text_width(self, words: str, size: float = LABEL_SIZE) -> float:
-        font = FontProperties(size=size)
-        return self._renderer.get_text_width_height_descent(words, font, False)[0]
+        if (words, size) not in self.roster.widths:
+            font = FontProperties(size=size)
+            self.roster.widths[words, size] = self._renderer.get_text_width_height_descent(
+                words, font, False
+            )[0]
+        return self.roster.widths[words, size]
+
+    def room_for(self, labels: Iterable[str]) -> float:
+        """The width of a column of these, with their symbols."""
+        return max(map(self.text_width, labels)) + 14
 
     def lines(self, paths: Sequence[ArrayLike], **style: Any) -> None:
         self.figure.add_artist(LineCollection(paths, transform=self._in_points, **style))
@@ -99,7 +119,13 @@ class Chart:
             line = symbol_line(self.roster.symbols[family], points[members], size)
             line.set(transform=self._in_points, zorder=4)
             self.figure.add_artist(line)
-        self._families.update(families)
+        self._families.update({family: len(members) for family, members in families.items()})
+
+    def unnamed(self, keys: Sequence[str], points: Floats, size: float = 3.5) -> None:
+        """Symbols alone, where there are too many to name."""
+        self.symbols(keys, points, size)
+        for key, point in zip(keys, points, strict=True):
+            self.mark("dot", [key], point, str(self.roster[key]))
 
     def dots(self, points: Floats) -> None:
         line = symbol_line(Symbol("white", "o"), points, 3.6)
@@ -159,9 +185,16 @@ class Chart:
         **style: Any,
     ) -> None:
         """Labels as near their anchors as there is room, with a line to those further off."""
+        if not 0 < len(labels) <= MOST_LABELS:
+            return
         sizes = np.array([(self.text_width(label) + 2, LABEL_SIZE + 1.5) for label in labels])
         boxes = place_labels(
-            anchors, sizes, obstacles, np.array(axes.bbox.padded(-1).extents), lines
+            anchors,
+            sizes,
+            obstacles,
+            np.array(axes.bbox.padded(-1).extents),
+            lines,
+            self.width / 4 - 40 * self.is_narrow,
         )
         leaders = []
         for label, languages, anchor, box in zip(labels, owners, anchors, boxes, strict=True):
@@ -179,12 +212,15 @@ class Chart:
         self.lines(leaders, color=INK, linewidth=0.4, zorder=3)
 
     def colour_bar(self, colours: ScalarMappable, beside: Axes, title: str) -> None:
-        box = beside.bbox
-        height = min(box.height, 170)
-        bar = self.figure.add_axes(
-            ((box.x1 + 10) / 72, (box.y1 - height) / 72, 8 / 72, height / 72)
-        )
-        self.figure.colorbar(colours, cax=bar, label=title).outline.set_linewidth(0.4)
+        """Under the panel, if the chart is narrow."""
+        box, height = beside.bbox, min(beside.bbox.height, 170)
+        place = (box.x1 + 10, box.y1 - height, 8, height)
+        if self.is_narrow:
+            under = box.y0 - (40 if beside.get_xlabel() else 24 if beside.axison else 14)
+            place = (box.x0, under, min(box.width, 170), 6)
+        axes = self.figure.add_axes(np.divide(place, 72).tolist())
+        way = "horizontal" if self.is_narrow else "vertical"
+        self.figure.colorbar(colours, axes, label=title, orientation=way).outline.set_linewidth(0.4)
 
     def legend(self, entries: Sequence[tuple[Artist, str]], title: str | None = None) -> None:
         """Under all that is drawn so far, in as many columns as fit."""
@@ -195,7 +231,7 @@ class Chart:
             [label for _, label in entries],
             title=title,
             alignment="left",
-            ncols=max(int(box.width // column), 1),
+            ncols=max(int(max(box.width, self.width * self.is_narrow) // column), 1),
             handlelength=1.8 if any(_is_line(handle) for handle, _ in entries) else 1,
             loc="upper left",
             bbox_to_anchor=(box.x0, box.y0 - 9),
@@ -211,12 +247,16 @@ class Chart:
         if self._families:
             entries = [
                 (symbol_line(self.roster.symbols[family]), shortened(family))
-                for family in sorted(self._families)
+                for family in sorted(dict(self._families.most_common(MOST_FAMILIES)))
             ]
+            if len(self._families) > MOST_FAMILIES:
+                self.footnote(f"The key has the {MOST_FAMILIES} largest families.")
             self.legend(entries, "Family, or branch of Indo-European")
         box = self.extent()
-        for line, note in enumerate([*self._footnotes, stamp]):
-            self.text(box.x0, box.y0 - 14 - 9 * line, note, size=6.5, color=GREY)
+        letters = int(max(box.width, self.width - 15) / (0.56 * LABEL_SIZE))
+        lines = (line for note in (*self._footnotes, stamp) for line in wrap(note, letters))
+        for number, line in enumerate(lines):
+            self.text(box.x0, box.y0 - 14 - 9 * number, line, size=LABEL_SIZE, color=GREY)
 
 
 def plate(alpha: float = 0.75) -> dict[str, Any]:

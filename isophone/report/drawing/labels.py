@@ -20,23 +20,29 @@ CROSSING_COST, COVERING_COST, CONFUSION_COST = 45, 2, 9
 
 
 def place_labels(
-    anchors: Floats, sizes: Floats, obstacles: Floats, frame: Floats, lines: Sequence[Floats] = ()
+    anchors: Floats,
+    sizes: Floats,
+    obstacles: Floats,
+    frame: Floats,
+    lines: Sequence[Floats] = (),
+    farthest: float = REACHES[-1],
 ) -> Floats:
     """A box (x0, y0, x1, y1) for each label, or NaN, clear of the others and of `obstacles`.
 
-    Labels also keep off the segments in `lines`, where that costs little.
+    No two leader lines cross. Labels also keep off the segments in `lines`, if that costs little.
     """
     boxes = np.full((len(anchors), 4), np.nan)
     taken = np.hstack([obstacles - CLEARANCE, obstacles + CLEARANCE])
     surroundings = np.hstack([anchors - 2.2 * CLEARANCE, anchors + 2.2 * CLEARANCE])
-    leaders = np.empty((0, 2))
+    leaders, ends = np.empty((0, 2)), np.empty((0, 4))
     ink = np.vstack(
         [leaders, *(np.linspace(a, b, int(np.hypot(*(b - a)) / 3) + 2) for a, b in lines)]
     )
     for index in _crowded_first(anchors, obstacles):
         reach, options = _options(anchors[index], sizes[index])
         is_inside = (options[:, :2] >= frame[:2]).all(1) & (options[:, 2:] <= frame[2:]).all(1)
-        is_free = is_inside & ~_overlap(options, taken).any(axis=1)
+        is_free = is_inside & (reach <= farthest) & ~_overlap(options, taken).any(axis=1)
+        is_free &= ~_cross(anchors[index], nearest_on(options, anchors[index]), ends)
         if not is_free.any():
             continue
         reach, options = reach[is_free][:SHORTLIST], options[is_free][:SHORTLIST]
@@ -53,6 +59,7 @@ def place_labels(
         boxes[index] = options[best]
         taken = np.vstack([taken, options[best]])
         leaders = np.vstack([leaders, paths[best]])
+        ends = np.vstack([ends, [*anchors[index], *nearest_on(options[best], anchors[index])]])
     return boxes
 
 
@@ -79,6 +86,18 @@ def _leader_paths(anchor: Floats, boxes: Floats) -> Floats:
     """Points along the line from the anchor to each box."""
     steps = np.linspace(0.1, 0.95, 10)[None, :, None]
     return anchor + steps * (nearest_on(boxes, anchor) - anchor)[:, None]
+
+
+def _cross(start: Floats, stops: Floats, lines: Floats) -> np.ndarray:
+    """Whether the line from `start` to each stop crosses any of `lines`, given by their ends."""
+
+    def turn(a: Floats, b: Floats, c: Floats) -> Floats:
+        (x, y), (u, v) = np.moveaxis(b - a, -1, 0), np.moveaxis(c - a, -1, 0)
+        return x * v - y * u
+
+    p, q, stops = lines[None, :, :2], lines[None, :, 2:], stops[:, None]
+    apart = turn(start, stops, p) * turn(start, stops, q), turn(p, q, start) * turn(p, q, stops)
+    return np.any((apart[0] < 0) & (apart[1] < 0), axis=1)
 
 
 def _overlap(a: Floats, b: Floats) -> Floats:

@@ -38,6 +38,16 @@ def base_map(chart: Chart, area: Bbox, widest: float, down: float = 0) -> Axes:
     return axes
 
 
+def around(points: Floats, margin: float) -> Bbox:
+    room = np.maximum(np.ptp(points, axis=0).max() * margin * np.array([1, 0.55]), (5, 3))
+    spans = np.ptp(points, axis=0) + 2 * room
+    room[0] += max(1.5 * spans[1] - spans[0], 0) / 2  # a narrow strip is hard to recognise
+    west, south, east, north = np.concatenate(
+        [points.min(axis=0), points.max(axis=0)]
+    ) + np.concatenate([-room, room])
+    return Bbox.from_extents(west, max(south, -90), east, min(north, 90))
+
+
 def squeeze_at(latitude: float) -> float:
     """How long a degree of longitude is, beside one of latitude."""
     return max(np.cos(np.radians(latitude)), 0.3)

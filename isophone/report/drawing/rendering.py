@@ -18,11 +18,14 @@ from matplotlib.transforms import Affine2D, Bbox
 from isophone.base.progress import listed, notify
 from isophone.report.drawing.chart import Chart
 from isophone.report.drawing.formats import format_of
+from isophone.report.drawing.looks import LABEL_SIZE, Look, enlarge, turn_grey
 from isophone.report.drawing.roster import Roster
 
 DATA = Path(__file__).parents[1] / "data"
 FONT = "DejaVu Sans"  # it comes with Matplotlib, and has IPA, Greek and Cyrillic
 PRINT_DPI, SCREEN_DPI = 300, 200
+MARGIN = 3
+SLACK = 0.02  # the share by which type may shrink to make a figure fit
 MOST_PIXELS = 60e6
 # With no date in them, the same results make the same bytes.
 METADATA: dict[str, dict[str, Any]] = {
@@ -42,6 +45,7 @@ class Drawing:
 
 @dataclass(frozen=True)
 class InlinePicture:
+    name: str
     svg: str
     width: float
     marks: list[list[Any]]  # kind, languages, tip, then x and y of each point
@@ -67,31 +71,51 @@ def figure_style(names: Iterable[str], image_format: str = "svg") -> Iterator[No
         yield
 
 
-def charted(drawing: Drawing, roster: Roster) -> Chart:
-    chart = Chart(roster)
-    drawing.draw(chart)
-    chart.finish(drawing.stamp)
+def charted(drawing: Drawing, roster: Roster, look: Look | None = None) -> Chart:
+    look = look or Look()
+    room = look.width and look.width / look.zoom - 2 * MARGIN
+    width = room
+    # A figure only guesses what its axes' labels will take, so it may need a second try.
+    for _ in range(3):
+        chart = Chart(roster.in_grey() if look.is_grey else roster, width)
+        drawing.draw(chart)
+        chart.finish(drawing.stamp)
+        if not (width and room) or (excess := chart.extent().width - room) < SLACK * room:
+            break
+        width = max(width - excess, room * 0.7)
     return chart
 
 
-def save(chart: Chart, file: Path) -> None:
-    box = chart.extent().padded(6)
+def save(chart: Chart, file: Path, look: Look | None = None) -> None:
+    look = look or Look()
+    box, zoom = chart.extent().padded(MARGIN), look.zoom
+    if look.width:
+        zoom = min(zoom, look.width / box.width)
+        box = box.padded((look.width / zoom - box.width) / 2, 0)
+        if zoom < look.zoom * (1 - SLACK):
+            notify(f"{file.name} fits that width only with type of {zoom * LABEL_SIZE:.1f} points.")
+    if zoom != 1:
+        enlarge(chart.figure, zoom)
+        box = box.transformed(Affine2D().scale(zoom))
+    if look.is_grey:
+        turn_grey(chart.figure)
     dpi = min(PRINT_DPI, 72 * (MOST_PIXELS / (box.width * box.height)) ** 0.5)
     _write(chart, file, format_of(file), box, dpi, file.stem)
 
 
 def inline(chart: Chart, name: str) -> InlinePicture:
-    box, file = chart.extent().padded(6), io.BytesIO()
+    box, file = chart.extent().padded(MARGIN), io.BytesIO()
     _write(chart, file, "svg", box, SCREEN_DPI, name)
     svg = file.getvalue().decode()
     # Every figure numbers its groups from 1, and ids must be unique in a page.
     svg = re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :])
+    svg = svg.replace('<g id="area-', '<g data-area="')
     marks = [
         [mark.kind, mark.languages, mark.tip, *points.round(1).ravel().tolist()]
         for mark in chart.marks
         for points in [(mark.points - (box.x0, box.y1)) * (1, -1)]
     ]
-    return InlinePicture(re.sub(r"\n\s*", " ", svg), box.width, marks, chart.choice)
+    return InlinePicture(name, re.sub(r"\n\s*", " ", svg), box.width, marks, chart.choice)
 
 
 def _write(

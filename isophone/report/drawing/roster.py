@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
 
 from isophone.warehouse.tables import Row
@@ -18,6 +19,7 @@ COLOURS = (
     "#999933",
     "#aa4499",
 )
+GREYS = ("#000000", "#ffffff", "#888888")
 SHAPES = "os^DvPX<>ph"
 UNCLASSIFIED = "Unclassified"
 LONGEST_LABEL = 30
@@ -65,7 +67,15 @@ class Roster:
             )
             for key, row in by_key.items()
         }
-        self.symbols = _symbols(Counter(language.family for language in self.languages.values()))
+        self._sizes = Counter(language.family for language in self.languages.values())
+        self.symbols = _symbols(self._sizes, COLOURS)
+        self.widths: dict[tuple[str, float], float] = {}  # of texts by size, as charts measure them
+
+    def in_grey(self) -> "Roster":
+        """With only as many shades as print keeps apart, and so with more shapes."""
+        grey = copy(self)
+        grey.symbols = _symbols(self._sizes, GREYS)
+        return grey
 
     def __getitem__(self, key: str) -> Language:
         """Half-built marts can name a language that `languages` lacks."""
@@ -93,10 +103,10 @@ def shortened(name: str) -> str:
     return line if len(line) <= LONGEST_LABEL else line[: LONGEST_LABEL - 1] + "…"
 
 
-def _symbols(sizes: Counter[str]) -> dict[str, Symbol]:
+def _symbols(sizes: Counter[str], colours: tuple[str, ...]) -> dict[str, Symbol]:
     """The largest families get the colours first. Each new round of them has a new shape."""
     families = sorted(set(sizes) - {UNCLASSIFIED}, key=lambda family: (-sizes[family], family))
     return {
-        family: Symbol(COLOURS[turn % len(COLOURS)], SHAPES[turn // len(COLOURS) % len(SHAPES)])
+        family: Symbol(colours[turn % len(colours)], SHAPES[turn // len(colours) % len(SHAPES)])
         for turn, family in enumerate(families)
     } | {UNCLASSIFIED: Symbol("#dddddd", "o")}

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
@@ -10,15 +11,28 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from isophone.analytics.arrays import Floats
-from isophone.report.drawing.chart import BLUE, GREY, INK, RED, SPEECH_DISTANCE, WIDTH, Chart
+from isophone.report.drawing.chart import (
+    BLUE,
+    GREY,
+    INK,
+    MOST_LABELS,
+    RED,
+    SPEECH_DISTANCE,
+    Chart,
+    key_line,
+    plate,
+)
 from isophone.report.drawing.rendering import Drawing
-from isophone.report.study import Study, Table, Topic, View
+from isophone.report.source import OfPairs, Table, Topic, View
+from isophone.report.study import Study
 from isophone.report.wording import filled, lines_of, p_is
 from isophone.warehouse.tables import Row
 
 GROUPS = """
     select language_group, c.n_languages, c.n_pairs,
-        geo.mantel_p as geo_p, emb_geo, lex.mantel_p as lex_p, emb_lex, emb_geo_lex, geo_lex
+        emb_geo, geo.r_low as geo_low, geo.r_high as geo_high, geo.mantel_p as geo_p,
+        emb_lex, lex.r_low as lex_low, lex.r_high as lex_high, lex.mantel_p as lex_p,
+        emb_geo_lex, geo_lex
     from distance_correlations as c
     left join (from mantel_tests where comparison = 'emb_geo') as geo
         using (encoder, language_group)
@@ -28,7 +42,7 @@ GROUPS = """
     order by language_group = 'Overall', language_group like 'Overall-%', language_group
 """
 MANTEL = """
-    select comparison, mantel_p, r, n_languages, n_pairs, n_permutations,
+    select comparison, mantel_p, r, r_low, r_high, n_languages, n_pairs, n_permutations,
         case comparison
             when 'emb_geo' then 'Speech and geography'
             when 'emb_lex' then 'Speech and lexicon'
@@ -40,13 +54,13 @@ MANTEL = """
     where encoder = $encoder and language_group = 'Overall'
     order by comparison like '%given%', comparison
 """
-RESIDUALS = """
+RESIDUALS = OfPairs("""
     select language_a, language_b, lda_cosine, predicted_lda_cosine, residual,
         geographic_km, lexical_ldnd
     from regression_residuals
     where encoder = $encoder
     order by rank
-"""
+""")
 TERMS = """
     select term, permutation_p, coefficient, standard_error, t_value,
         model_permutation_p, adjusted_r_squared, n_pairs
@@ -60,8 +74,9 @@ DIMENSIONS = """
     where encoder = $encoder
     order by measure, n_dimensions
 """
+KM_TICKS = (0, 100, 500, 1000, 2000, 4000, 7000, 10000, 15000)
 OUTLIERS = 7  # labelled on each side
-MOST_VECTOR_POINTS = 2000
+MOST_VECTOR_POINTS, MOST_MARKED_POINTS, MOST_POINTS = 2000, 15_000, 50_000
 CURVES = {
     "emb_geo_lex": ("Geography and lexicon", INK, "-"),
     "emb_geo": ("Geography", BLUE, "--"),
@@ -74,23 +89,24 @@ def by_group(study: Study) -> View:
         "correlations-table",
         "Correlations by group of languages",
         "Pearson's r between speech, geographic and lexical distance, as in Table 1 of Törö et "
-        "al. p is from a Mantel test, which shuffles languages. “Both” is the square root of "
+        "al., with 90% intervals. "
+        "p is from a Mantel test, which shuffles languages. “Both” is the square root of "
         "adjusted R² for geography, lexicon and their interaction. The rows of related and "
-        "unrelated pairs have no p, since a shuffle would mix them.",
+        "unrelated pairs have neither, since a shuffle would mix them.",
     )
     columns = {
         "Group": "{language_group}",
         "Languages": "{n_languages:,}",
         "Pairs": "{n_pairs:,}",
-        "Geography p": "{geo_p:p}",
-        "Geography r": "{emb_geo:.2f}",
-        "Lexicon p": "{lex_p:p}",
-        "Lexicon r": "{emb_lex:.2f}",
+        "Geography r": "{emb_geo:.2f}[ ({geo_low:.2f} to {geo_high:.2f})]",
+        "Geo. p": "{geo_p:p}",
+        "Lexicon r": "{emb_lex:.2f}[ ({lex_low:.2f} to {lex_high:.2f})]",
+        "Lex. p": "{lex_p:p}",
         "Both": "{emb_geo_lex:.2f}",
         "Geo.–lex. r": "{geo_lex:.2f}",
     }
     view = study.table(topic, columns, GROUPS)
-    if (table := view.table) is None:
+    if study.shown or (table := view.table) is None:
         return view
     return replace(view, drawing=Drawing(lambda chart: _draw_table(chart, table), study.stamp))
 
@@ -104,8 +120,9 @@ def mantel(study: Study) -> View:
     )
     columns = {
         "Distances": "{description}",
-        "p": "{mantel_p:p}",
         "r": "{r:.2f}",
+        "90% interval": "{r_low:.2f} to {r_high:.2f}",
+        "p": "{mantel_p:p}",
         "Languages": "{n_languages:,}",
         "Permutations": "{n_permutations:,}",
     }
@@ -117,7 +134,7 @@ def regression(study: Study) -> View:
         "regression",
         "Regression and its outliers",
         "Each point is a pair of languages. Lines are the model exp(speech) ~ √km × exp(LDND) at "
-        "three lexical distances. The named pairs are those it fits worst: ▼ sounds more alike "
+        "three lexical distances. The numbered pairs are those it fits worst: ▼ sounds more alike "
         "than predicted, and ▲ less.",
     )
     return study.figure(topic, _draw_regression, RESIDUALS, TERMS)
@@ -162,37 +179,37 @@ def _draw_table(chart: Chart, table: Table) -> None:
     chart.lines(rules, color=INK, linewidths=[0.8, 0.4, 0.8])
 
 
-def _draw_regression(chart: Chart, pairs: list[Row], terms: list[Row]) -> None:
+def _draw_regression(chart: Chart, pairs: pa.Table, terms: list[Row]) -> None:
     km, speech, lexical = (
-        np.array([pair[measure] for pair in pairs])
-        for measure in ("geographic_km", "lda_cosine", "lexical_ldnd")
+        pairs[measure].to_numpy() for measure in ("geographic_km", "lda_cosine", "lexical_ldnd")
     )
-    axes = chart.panel(WIDTH - 30, 350)
+    axes = chart.panel(chart.width - 40 - chart.bar_room, chart.width * 0.4 + 120)
     axes.set_xscale("function", functions=(lambda x: np.sqrt(np.abs(x)) * np.sign(x), np.square))
-    ticks = [
-        tick for tick in (0, 100, 500, 1000, 2000, 4000, 7000, 10000, 15000) if tick < km.max()
-    ]
-    if len(ticks) > 3:
-        axes.set_xticks(ticks)
+    if len(ticks := [tick for tick in KM_TICKS if tick < km.max()]) > 3:
+        axes.set_xticks(ticks[:: 1 + chart.is_narrow])
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.set(xlabel="Geographic distance (km, square-root scale)", ylabel=SPEECH_DISTANCE)
-    order = np.argsort(-lexical)  # the few related pairs go on top
+    step = 1 + len(pairs) // MOST_POINTS
+    order = np.argsort(-lexical)[::step]  # the few related pairs go on top
     cloud = axes.scatter(
         km[order],
         speech[order],
         c=lexical[order],
-        s=np.clip(12000 / len(pairs), 4, 24),
+        s=np.clip(12000 / len(pairs), 3, 24) * chart.width / 520,
         linewidths=0,
         rasterized=len(pairs) > MOST_VECTOR_POINTS,
     )
-    room = 0.12 * np.ptp(speech) or 0.1
-    axes.set(xlim=(0, km.max() * 1.08), ylim=(speech.min() - room, speech.max() + 1.6 * room))
+    if step > 1:
+        chart.footnote(f"One pair in {step} is drawn.")
+    room = 0.08 * np.ptp(speech) or 0.1
+    axes.set(xlim=(0, km.max() * 1.08), ylim=(speech.min() - room, speech.max() + room))
     chart.colour_bar(cloud, axes, "Lexical distance (LDND)")
     points = chart.locate(axes, np.column_stack([km, speech]))
-    for pair, point in zip(pairs, points, strict=True):
-        predicted = filled("predicted {predicted_lda_cosine:.2f}", pair)
-        chart.mark("dot", [pair["language_a"], pair["language_b"]], point, predicted)
-    _name_outliers(chart, axes, pairs, points)
+    if len(pairs) <= MOST_MARKED_POINTS and not chart.is_narrow:
+        sides = zip(pairs["language_a"].to_pylist(), pairs["language_b"].to_pylist(), strict=True)
+        for pair, point in zip(sides, points, strict=True):
+            chart.mark("dot", pair, point)
+    _number_outliers(chart, axes, pairs, points)
     if terms:
         lines = _draw_fits(axes, cloud, km, lexical, terms)
         chart.legend([(line, str(line.get_label())) for line in lines], "Fitted at")
@@ -225,21 +242,26 @@ def _draw_fits(
     return lines
 
 
-def _name_outliers(chart: Chart, axes: Axes, pairs: list[Row], points: Floats) -> None:
+def _number_outliers(chart: Chart, axes: Axes, pairs: pa.Table, points: Floats) -> None:
+    """They crowd together, so their names go into a key."""
     count = min(OUTLIERS, max(len(pairs) // 5, 1))
-    nearer, farther = list(range(count)), list(range(len(pairs) - count, len(pairs)))
-    for chosen, shape in ((nearer, "v"), (farther, "^")):
-        values = [(pairs[i]["geographic_km"], pairs[i]["lda_cosine"]) for i in chosen]
-        axes.plot(*np.transpose(values), shape, markersize=7, color=INK, mfc="none", mew=0.7)
-    owners = [[pairs[i]["language_a"], pairs[i]["language_b"]] for i in nearer + farther]
-    labels = ["–".join(chart.roster[key].label for key in pair) for pair in owners]
-    chart.callouts(axes, labels, owners, points[nearer + farther], points)
+    places = [*range(count), *range(len(pairs) - 1, len(pairs) - count - 1, -1)]
+    entries, owners = [], []
+    for number, row in enumerate(pairs.take(places).to_pylist(), 1):
+        look = {"marker": "v" if number <= count else "^", "color": INK, "mfc": "none", "mew": 0.7}
+        axes.plot(row["geographic_km"], row["lda_cosine"], markersize=6, **look)
+        owners.append([row["language_a"], row["language_b"]])
+        names = "–".join(chart.roster[key].label for key in owners[-1])
+        entries.append((key_line(linestyle="none", markersize=5, **look), f"{number} {names}"))
+    numbers = [str(number) for number in range(1, len(places) + 1)]
+    chart.callouts(axes, numbers, owners, points[places], points[places], bbox=plate())
+    chart.legend(entries)
 
 
 def _draw_dimensions(chart: Chart, rows: list[Row]) -> None:
     curves = [row for row in rows if row["measure"] == "lda_cosine"]
     counts = [row["n_dimensions"] for row in curves]
-    axes = chart.panel(WIDTH - 30, 210)
+    axes = chart.panel(chart.width - 40, chart.width * 0.3 + 60)
     for column, (label, colour, dashes) in CURVES.items():
         values = np.array([row[column] for row in curves], float)
         marker = "o" if len(curves) < 12 else ""
@@ -247,11 +269,11 @@ def _draw_dimensions(chart: Chart, rows: list[Row]) -> None:
     for row in rows:
         if row["measure"] == "raw_cosine" and row["emb_geo_lex"] is not None:
             axes.axhline(row["emb_geo_lex"], color=GREY, ls=":", label="Both, without LDA")
-    axes.set(xlabel="Number of axes", ylabel="Correlation with speech distance (r)")
+    axes.set(xlabel="Number of axes", ylabel="Correlation with speech (r)")
     axes.set_ylim(bottom=min(axes.get_ylim()[0], 0))
     axes.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     axes.grid(axis="y")
-    for row in curves:
+    for row in curves[:MOST_LABELS]:
         sides = chart.locate(axes, [(row["n_dimensions"] + side, 0) for side in (-0.5, 0.5)])[:, 0]
         tip = lines_of(
             row,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+import pyarrow as pa
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -16,14 +17,13 @@ from scipy.spatial.distance import pdist, squareform
 
 from isophone.analytics.arrays import Floats
 from isophone.analytics.languages.areas import Areas, areas_of, as_colours, first_dimensions
-from isophone.base.errors import IsophoneError
-from isophone.base.progress import listed
 from isophone.report.drawing.chart import GREY, INK, SPEECH_DISTANCE, Chart, key_line, plate
 from isophone.report.drawing.maps import KM_PER_DEGREE, base_map, squeeze_at, unbroken
 from isophone.report.drawing.roster import COLOURS
 from isophone.report.figures.trees import NODES, WELL_SUPPORTED
-from isophone.report.study import Study, Topic, View
-from isophone.warehouse.tables import Row
+from isophone.report.source import OfPairs, Topic, View
+from isophone.report.study import Study
+from isophone.warehouse.tables import Row, square_of
 
 PLACES = """
     select language, name, longitude, latitude
@@ -33,12 +33,12 @@ PLACES = """
     qualify count(*) over (partition by longitude, latitude) = 1
     order by language
 """
-PAIRS = """
+PAIRS = OfPairs("""
     select language_a, language_b, lda_cosine, lda_cosine_low, lda_cosine_high, geographic_km
     from language_distances
     where encoder = $encoder and language_a < language_b and lda_cosine is not null
     order by language_a, language_b
-"""
+""")
 FEWEST_PLACES = 3
 WIDEST_KM = 1500  # for a study of languages
 MOST_CLUSTERS = 8
@@ -52,7 +52,7 @@ class Survey:
     """The places, and the distances between them."""
 
     places: list[Row]
-    pairs: list[Row]
+    pairs: pa.Table
 
     @cached_property
     def keys(self) -> list[str]:
@@ -76,37 +76,37 @@ class Survey:
 
     @cached_property
     def distances(self) -> Floats:
-        keys = set(self.keys)
-        own = [pair for pair in self.pairs if {pair["language_a"], pair["language_b"]} <= keys]
-        return squareform([pair["lda_cosine"] for pair in own])
+        return np.nan_to_num(square_of(self.pairs, "lda_cosine", self.keys))
 
 
 def is_dialect_study(study: Study) -> bool:
     places = study.rows(PLACES)
     if len(places) < FEWEST_PLACES:
         return False
-    survey = Survey(places, [])
+    survey = Survey(places, pa.table({}))
     extent_km = np.ptp(survey.points * survey.to_scale, axis=0).max() * KM_PER_DEGREE
     return study.space.unit != "language" or extent_km < WIDEST_KM
 
 
-def maps(study: Study, origin: str | None = None) -> list[View]:
-    """`origin` is the place that distances are shown from. By default it is the most typical."""
-    keys = {
-        n: row["language"] for row in study.rows(PLACES) for n in (row["name"], row["language"])
-    }
-    if origin and origin not in keys:
-        raise IsophoneError(
-            f"There is no {origin!r} on the map. Choose from: {listed(list(keys))}."
-        )
+def _places(study: Study) -> list[Row]:
+    return [row for row in study.rows(PLACES) if row["language"] in study.shown or not study.shown]
+
+
+def maps(study: Study) -> list[View]:
     nodes = study.rows(NODES, tree="overall")
 
     def view(name: str, title: str, caption: str, draw: Callable[[Chart, Survey], None]) -> View:
         topic = Topic(f"dialect-{name}", title, caption)
+        if len(_places(study)) < FEWEST_PLACES:
+            return View(topic, absence="It takes three places.")
         if study.is_noise:
-            return View(topic, [], absence=study.worded("These languages cannot be told apart."))
+            return View(topic, absence=study.worded("These languages cannot be told apart."))
         return study.figure(
-            topic, lambda chart, pairs, places: draw(chart, Survey(places, pairs)), PAIRS, PLACES
+            topic,
+            lambda chart, pairs, places: draw(chart, Survey(places, pairs)),
+            PAIRS,
+            PLACES,
+            takes_subset=name != "clusters",
         )
 
     return [
@@ -137,7 +137,7 @@ def maps(study: Study, origin: str | None = None) -> list[View]:
             "distances",
             "Distance from one place",
             "How different each language sounds from the chosen one. Choose another by its name.",
-            partial(_draw_from, keys.get(origin or "")),
+            partial(_draw_from, study.origin),
         ),
     ]
 
@@ -146,7 +146,7 @@ def _draw_beams(chart: Chart, survey: Survey) -> None:
     axes = _draw_areas(chart, survey, ["#f6f7f9"] * len(survey.keys))
     pairs = sorted(survey.areas.borders, key=lambda pair: -survey.distances[pair])
     distances = np.array([survey.distances[pair] for pair in pairs])
-    scale = ScalarMappable(Normalize(0, distances.max() * 1.2 or 1), SCALE)
+    scale = ScalarMappable(Normalize(0, distances.max() * 1.35 or 1), SCALE)
     paths = [chart.locate(axes, survey.points[list(pair)]) for pair in pairs]
     widths = np.interp(distances, (0, distances.max()), (4, 0.9))
     chart.lines(paths, colors=scale.to_rgba(distances), linewidths=widths, capstyle="round")
@@ -202,7 +202,12 @@ def _cluster_label(chart: Chart, cluster: Row) -> str:
 
 
 def _draw_from(origin: str | None, chart: Chart, survey: Survey) -> None:
-    row = survey.keys.index(origin) if origin else int(survey.distances.sum(axis=1).argmin())
+    """With no `origin` on the map, from the most typical place."""
+    row = (
+        survey.keys.index(origin or "")
+        if origin in survey.keys
+        else int(survey.distances.sum(axis=1).argmin())
+    )
     scale = ScalarMappable(Normalize(0, survey.distances.max() or 1), colormaps[SCALE])
     axes = _draw_areas(chart, survey, scale.to_rgba(survey.distances[row]).tolist())
     chart.colour_bar(scale, axes, SPEECH_DISTANCE)
@@ -217,7 +222,7 @@ def _draw_areas(chart: Chart, survey: Survey, colours: list[ColorType]) -> Axes:
     corners = np.vstack(survey.areas.cells)
     extent = Bbox([corners.min(axis=0), corners.max(axis=0)])
     room = max(survey.to_scale * extent.size) * np.array([0.04, 0.07]) / survey.to_scale
-    axes = base_map(chart, extent.padded(*room), chart.width - 75)
+    axes = base_map(chart, extent.padded(*room), chart.width - 35 - chart.bar_room)
     for cell, colour in zip(survey.areas.cells, colours, strict=True):
         axes.add_patch(Polygon(cell, facecolor=colour, edgecolor=GREY, linewidth=0.3))
     return axes
@@ -235,5 +240,5 @@ def _name_places(
             *((chart.roster[key].label, [key]) for key in survey.keys), strict=True
         )
         chart.callouts(axes, labels, owners, points, points, lines or (), bbox=plate())
-    if n_absent := len({pair["language_b"] for pair in survey.pairs}) + 1 - len(points):
+    if n_absent := len(survey.pairs["language_b"].unique()) + 1 - len(points):
         chart.footnote(f"Not drawn, for having no place of their own: {n_absent}.")

@@ -1,22 +1,38 @@
 """The distance matrix itself: as a heat map, and from each language's point of view."""
 
-from itertools import combinations, groupby
+from itertools import groupby
 
 import numpy as np
+import pyarrow as pa
 from matplotlib import colormaps
 from more_itertools import map_reduce
 
-from isophone.report.drawing.chart import PALE, SPEECH_DISTANCE, Chart, row_panel, symbol_line
-from isophone.report.drawing.roster import Symbol
-from isophone.report.study import Study, Topic, View
-from isophone.warehouse.tables import Row
+from isophone.report.drawing.chart import (
+    LABEL_PITCH,
+    MOST_LABELS,
+    PALE,
+    SPEECH_DISTANCE,
+    Chart,
+    row_panel,
+    symbol_line,
+)
+from isophone.report.drawing.roster import Symbol, shortened
+from isophone.report.source import OfPairs, Topic, View
+from isophone.report.study import Study
+from isophone.warehouse.tables import Row, square_of
 
-MATRIX = """
+MATRIX = OfPairs("""
     select language_a, language_b, lda_cosine
     from language_distances
-    inner join languages on language = language_a
-    where encoder = $encoder and lda_cosine is not null
-    order by family, subfamily, name, language_a, language_b
+    where encoder = $encoder and lda_cosine is not null and language_a < language_b
+    order by language_a, language_b
+""")
+BY_FAMILY = """
+    select language, family, subfamily
+    from language_samples as s
+    inner join languages using (language)
+    where encoder = $encoder and s.is_analysed
+    order by family, subfamily, name, language
 """
 PROFILES = """
     select language, n_neighbors, mean_distance, neighbor
@@ -36,6 +52,7 @@ CLOSEST = """
     order by says_little, lda_cosine, raw_cosine, language_a, language_b
     limit 12
 """
+MOST_ISOLATED = 60
 
 
 def heat_map(study: Study) -> View:
@@ -45,7 +62,7 @@ def heat_map(study: Study) -> View:
         "Dark cells are pairs that sound alike. Outlined blocks on the diagonal are families, or "
         "branches of Indo-European; dark cells outside them are likenesses across those lines.",
     )
-    return study.figure(topic, _draw_heat_map, MATRIX)
+    return study.figure(topic, _draw_heat_map, MATRIX, BY_FAMILY, takes_subset=True)
 
 
 def profiles(study: Study) -> View:
@@ -55,7 +72,7 @@ def profiles(study: Study) -> View:
         "Each language's mean distance to its nearest 1, 2, 4 and more neighbours. Languages at "
         "the bottom have nothing close in this sample, so their place in a tree means least.",
     )
-    return study.figure(topic, _draw_profiles, PROFILES)
+    return study.figure(topic, _draw_profiles, PROFILES, takes_subset=True)
 
 
 def closest(study: Study) -> View:
@@ -80,40 +97,51 @@ def closest(study: Study) -> View:
     return study.table(topic, columns, CLOSEST)
 
 
-def _draw_heat_map(chart: Chart, rows: list[Row]) -> None:
-    keys = list(dict.fromkeys(row["language_a"] for row in rows))
-    place = {key: index for index, key in enumerate(keys)}
-    matrix = np.full((len(keys), len(keys)), np.nan)
-    for row in rows:
-        matrix[place[row["language_a"]], place[row["language_b"]]] = row["lda_cosine"]
-
-    pitch = float(np.clip(400 / len(keys), 7.8, 36))
-    axes = row_panel(chart, keys, pitch * len(keys), pitch)
+def _draw_heat_map(chart: Chart, pairs: pa.Table, languages: list[Row]) -> None:
+    keys = [row["language"] for row in languages]
+    side = chart.width - chart.room_for(chart.roster[key].label for key in keys) - chart.bar_room
+    pitch = min(side / len(keys), 36)
+    if chart.may_grow and len(keys) <= MOST_LABELS:
+        pitch = max(pitch, LABEL_PITCH)
+    is_named, side = pitch >= LABEL_PITCH, pitch * len(keys)
+    axes = row_panel(chart, keys, side, pitch) if is_named else chart.panel(side, side)
     colours = colormaps["magma"].with_extremes(bad="#e6e9ed")
-    image = axes.imshow(matrix, cmap=colours, aspect="auto", interpolation="nearest")
+    matrix = square_of(pairs, "lda_cosine", keys)
+    # With no interpolation, the file holds one pixel for each cell, however large it is drawn.
+    image = axes.imshow(matrix, cmap=colours, aspect="auto", interpolation="none")
     axes.set_axis_off()
     chart.colour_bar(image, axes, SPEECH_DISTANCE)
 
     box = axes.bbox
     xs, ys = box.x0 + pitch * np.arange(len(keys) + 1), box.y1 - pitch * np.arange(len(keys) + 1)
-    chart.tags(keys, np.column_stack([xs[:-1] + pitch / 2, np.full(len(keys), box.y1 + 6)]), 90)
-    blocks = [list(run) for _, run in groupby(keys, lambda key: chart.roster[key].family)]
-    spans = [[place[run[0]], place[run[-1]] + 1] for run in blocks if len(run) > 1]
-    outlines = [np.column_stack([xs[[a, b, b, a, a]], ys[[a, a, b, b, a]]]) for a, b in spans]
-    chart.lines(outlines, color="black", linewidth=0.8)
-
-    for index, key in enumerate(keys):
-        chart.mark("frame", [key], [(box.x0, ys[index]), (box.x1, ys[index + 1])])
-        chart.mark("frame", [key], [(xs[index], box.y1), (xs[index + 1], box.y0)])
-    for a, b in combinations(range(len(keys)), 2):
-        for i, j in ((a, b), (b, a)):
-            chart.mark("area", [keys[i], keys[j]], [(xs[j], ys[i]), (xs[j + 1], ys[i + 1])])
+    chart.mark("grid", keys, [(box.x0, box.y1), (box.x1, box.y0)])
+    if is_named:
+        chart.tags(keys, np.column_stack([xs[:-1] + pitch / 2, np.full(len(keys), box.y1 + 6)]), 90)
+    first, outlines = 0, []
+    for family, run in groupby(keys, lambda key: chart.roster[key].family):
+        a, b = first, (first := first + len(list(run)))
+        if b - a > 1:
+            outlines.append(np.column_stack([xs[[a, b, b, a, a]], ys[[a, a, b, b, a]]]))
+        if not is_named and ys[a] - ys[b] >= LABEL_PITCH:
+            middle = (ys[a] + ys[b]) / 2
+            chart.text(
+                box.x0 - 4, middle, shortened(family), size=7, ha="right", va="center_baseline"
+            )
+    chart.lines(outlines, color="black", linewidth=0.8 if is_named else 0.4)
 
 
 def _draw_profiles(chart: Chart, rows: list[Row]) -> None:
     by_language = map_reduce(rows, lambda row: row["language"])
+    if len(by_language) > MOST_LABELS:
+        by_language = dict(list(by_language.items())[-MOST_ISOLATED:])
+        chart.footnote(f"These are the {MOST_ISOLATED} that are furthest from any other.")
     keys, counts = list(by_language), sorted({row["n_neighbors"] for row in rows})
-    axes = row_panel(chart, keys, 380, 8.6 if len(keys) > 20 else 14)
+    axes = row_panel(
+        chart,
+        keys,
+        chart.width - chart.room_for(chart.roster[key].label for key in keys) - 10,
+        8.6 if len(keys) > 20 else 14,
+    )
     means = np.array([[row["mean_distance"] for row in own] for own in by_language.values()])
     places = np.arange(len(keys))
     axes.hlines(places, 0, means[:, 0], color=PALE, linewidth=0.4, linestyle=":")

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from isophone.report.drawing.chart import GREY, INK, Chart
-from isophone.report.study import Study, Topic, View
+from isophone.report.drawing.chart import GREY, INK, MOST_LABELS, Chart
+from isophone.report.source import Topic, View
+from isophone.report.study import Study
 from isophone.report.wording import joined
 from isophone.warehouse.tables import Row
 
@@ -14,7 +15,7 @@ LANGUAGES = """
     order by position
 """
 EDGES = """
-    select x_a, y_a, x_b, y_b, split, e.weight, members
+    select x_a, y_a, x_b, y_b, split, e.weight, first_position, last_position
     from network_edges as e
     inner join network_splits using (encoder, split)
     where encoder = $encoder
@@ -39,7 +40,14 @@ def _draw(chart: Chart, languages: list[Row], edges: list[Row], fits: list[Row])
     tips = np.array([(row["x"], row["y"]) for row in languages])
     angles = np.array([row["angle"] for row in languages])
     centre = (tips.min(axis=0) + tips.max(axis=0)) / 2
-    radius = max(np.clip(len(keys) * 7, 110, 190), len(keys) * 9 / (2 * np.pi))
+    needed, room = (
+        len(keys) * 9 / (2 * np.pi),
+        chart.room_for(chart.roster[key].starred for key in keys),
+    )
+    radius = max(np.clip(len(keys) * 7, 110, 190), needed)
+    is_named = len(keys) <= MOST_LABELS and (chart.may_grow or needed + room < chart.width / 2)
+    if not (is_named and chart.may_grow):
+        radius = chart.width / 2 - (room if is_named else 6)
     scale = 0.96 * radius / (np.linalg.norm(tips - centre, axis=1).max() or 1)
     ring = radius * np.column_stack([np.cos(angles), np.sin(angles)])
 
@@ -48,9 +56,14 @@ def _draw(chart: Chart, languages: list[Row], edges: list[Row], fits: list[Row])
     ends = [[(edge["x_a"], edge["y_a"]), (edge["x_b"], edge["y_b"])] for edge in edges]
     paths = (np.reshape(ends, (-1, 2, 2)) - centre) * scale
     chart.lines(list(paths), color=INK, linewidth=0.7, capstyle="round")
-    chart.tags(keys, ring, np.degrees(angles), chart.starred(keys))
-    for edge, path in zip(edges, paths, strict=True):
-        side = min(edge["members"], sorted(set(keys) - set(edge["members"])), key=len)
+    if is_named:
+        chart.tags(keys, ring, np.degrees(angles), chart.starred(keys))
+    else:
+        chart.unnamed(keys, ring, 4.6)
+        chart.span([(-radius - 4, -radius - 4), (radius + 4, radius + 4)])
+    for edge, path in zip(edges, paths, strict=True) if is_named else ():
+        first, last = edge["first_position"] - 1, edge["last_position"]
+        side = min(keys[first:last], keys[last:] + keys[:first], key=len)
         names = joined([chart.roster[key].name for key in side], most=5)
         tip = f"{names}\nsplit from the rest with weight {edge['weight']:.3f}"
         chart.mark("line", side if len(side) == 1 else [], path, tip)

@@ -5,8 +5,9 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 from more_itertools import map_reduce
 
-from isophone.report.drawing.chart import INK, PALE, WIDTH, Chart, key_line
-from isophone.report.study import LANGUAGES, Study, Topic, View
+from isophone.report.drawing.chart import INK, MOST_LABELS, PALE, Chart, key_line
+from isophone.report.source import Topic, View
+from isophone.report.study import LANGUAGES, Study
 from isophone.warehouse.tables import Row
 
 STABILITY = """
@@ -23,6 +24,19 @@ QUALITY = """
     inner join languages using (language)
     where encoder = $encoder
     order by finding, name
+"""
+RECORDINGS = """
+    select language, name, s.n_clips, n_strays, strays_like, snr_db, bandwidth_hz, clipped_percent
+    from language_samples as s
+    inner join languages using (language)
+    inner join (
+        select encoder, language, count(*) filter (is_stray) as n_strays,
+            mode(neighbor_name order by distance) filter (is_stray) as strays_like
+        from clip_neighbors where role = 'reference' group by all
+    ) as strays using (encoder, language)
+    left join language_acoustics using (encoder, language)
+    where encoder = $encoder and s.is_analysed
+    order by n_strays / s.n_clips desc, name
 """
 ENCODERS = """
     select encoder_a, encoder_b, mantel_p, pearson_r, spearman_r, same_nearest_share, n_languages
@@ -52,6 +66,25 @@ def quality(study: Study) -> View:
     )
     columns = {"Language": "{name}", "Finding": "{finding}", "Detail": "{detail}"}
     return study.table(topic, columns, QUALITY, absence="No language was flagged.")
+
+
+def recordings(study: Study) -> View:
+    topic = Topic(
+        "strays-and-recording",
+        "Stray clips and recording quality",
+        "A stray does not belong with the other clips of its language. `isophone export tiers` "
+        "marks each in its recording. The other columns are medians: how far the speech lies above "
+        "the noise, the highest frequency that it reaches, and the share of it that is clipped.",
+    )
+    columns = {
+        "Language": "{name}",
+        "Strays": "{n_strays:,} of {n_clips:,}",
+        "Most often like": "{strays_like}",
+        "Above noise (dB)": "{snr_db:.0f}",
+        "Bandwidth (Hz)": "{bandwidth_hz:,.0f}",
+        "Clipped": "{clipped_percent:.1f}%",
+    }
+    return study.table(topic, columns, RECORDINGS)
 
 
 def encoders(study: Study) -> list[View]:
@@ -104,17 +137,24 @@ def _draw_stability(chart: Chart, rows: list[Row]) -> None:
     mean, deviation = np.transpose([overall[size] for size in sizes])
     named = list(curves)[: len(DASHES)]
 
-    axes = chart.panel(WIDTH - 100, 250)
+    axes = chart.panel(
+        chart.width - 45 - chart.room_for(chart.roster[key].label for key in named),
+        chart.width * 0.3 + 90,
+    )
     axes.fill_between(sizes, mean - deviation, np.minimum(mean + deviation, 1), fc="#e6e9ed")
-    axes.add_collection(LineCollection(list(curves.values()), color=PALE, linewidth=0.3))
+    axes.add_collection(
+        LineCollection(
+            list(curves.values())[:: 1 + len(curves) // MOST_LABELS], color=PALE, linewidth=0.3
+        )
+    )
     colours = [chart.roster.symbol(key).colour for key in named]
     for turn, key in enumerate(named):
         dashes = DASHES[colours[:turn].count(colours[turn])]
         axes.plot(*curves[key].T, color=colours[turn], linestyle=dashes, marker=".", ms=4)
     axes.plot(sizes, mean, color=INK, linewidth=2, marker="o", markersize=4)
     axes.set(xlabel="Clips of each in a sample", ylabel="Correlation between samples (r)")
-    axes.set(xticks=sizes, ylim=(None, 1))
-    for key, curve in curves.items():
+    axes.set(xticks=sizes[:: 1 + len(sizes) * chart.is_narrow // 5], ylim=(None, 1))
+    for key, curve in list(curves.items())[:MOST_LABELS]:
         tip = "".join(f"\n{size:.0f} clips: {value:.2f}" for size, value in curve)
         chart.mark("line", [key], chart.locate(axes, curve), chart.roster[key].name + tip)
 

@@ -8,8 +8,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from more_itertools import map_reduce
 
-from isophone.report.drawing.chart import BLUE, GREY, WIDTH, Chart
-from isophone.report.study import Study, Topic, View
+from isophone.report.drawing.chart import BLUE, MOST_LABELS, Chart
+from isophone.report.source import Topic, View
+from isophone.report.study import Study
 from isophone.report.wording import filled, lines_of, p_is
 from isophone.warehouse.tables import Row
 
@@ -34,14 +35,15 @@ HISTOGRAMS = """
         select axis, (max(score) - min(score)) / 24 as width
         from scores group by axis having width > 0
     )
-    select axis, coalesce(gender, 'unknown') as gender, width,
+    select axis, gender, width,
         floor(score / width)::integer as bin, count(*) as n_clips
     from scores
     inner join bins using (axis)
+    where gender is not null
     group by all
     order by all
 """
-GENDER_COLOURS = {"female": "#dd7700", "male": BLUE, "unknown": GREY}
+GENDER_COLOURS = {"female": "#dd7700", "male": BLUE}
 PREFIXES = {"pca": "pc", "lda": "ld"}
 
 
@@ -53,31 +55,34 @@ def scatter(study: Study) -> View:
         "distance uses every axis, so two languages that are close here may still be far apart.",
     )
     absence = "It takes a space with two axes, and so three languages."
-    return study.figure(topic, _draw_scatter, COORDINATES, COMPONENTS, absence=absence)
+    return study.figure(
+        topic, _draw_scatter, COORDINATES, COMPONENTS, absence=absence, takes_subset=True
+    )
 
 
 def histograms(study: Study) -> View:
-    tests = (
-        "p is from a Kolmogorov–Smirnov test between female and male speakers, and D is that "
-        "test's distance between their clips: the smaller, the less gender affects the axis."
-    )
-    if all(row["ks_statistic"] is None for row in study.rows(COMPONENTS)):
-        tests = "There are no tests by gender, which take clips marked female and male."
     topic = Topic(
         "components-by-gender",
         "Components by gender",
         "Clips on the first principal components of their vectors (PC), with their shares of all "
         "variance, and on the first discriminants (LD), with their shares of the variance between "
-        f"languages. {tests}",
+        "languages. p is from a Kolmogorov–Smirnov test between female and male speakers, and D is "
+        "that test's distance between their clips: the smaller, the less gender affects the axis.",
     )
-    return study.figure(topic, _draw_histograms, COMPONENTS, HISTOGRAMS)
+    if all(row["ks_statistic"] is None for row in study.rows(COMPONENTS)):
+        return View(topic, absence="It takes clips that are marked female and male.")
+    return study.figure(
+        topic, lambda c, bins, tests: _draw_histograms(c, tests, bins), HISTOGRAMS, COMPONENTS
+    )
 
 
 def _draw_scatter(chart: Chart, rows: list[Row], components: list[Row]) -> None:
     keys = [row["language"] for row in rows]
     values = np.array([(row["ld1"], row["ld2"]) for row in rows])
-    scale = np.clip(len(rows) / 54, 0.5, 3) ** 0.5
-    axes = chart.panel(WIDTH * scale, 390 * scale)
+    width = chart.width - 40
+    if chart.may_grow and len(rows) <= MOST_LABELS:
+        width *= np.clip(len(rows) / 54, 0.5, 3) ** 0.5
+    axes = chart.panel(width, width * (1.3 if chart.is_narrow else 0.83))
     axes.update_datalim(values)
     axes.margins(0.13, 0.08)
     axes.autoscale_view()
@@ -87,7 +92,7 @@ def _draw_scatter(chart: Chart, rows: list[Row], components: list[Row]) -> None:
             titles[row["component"]] += f" ({row['variance_share']:.0%} of the centroids' variance)"
     axes.set(xlabel=titles[1], ylabel=titles[2])
     points = chart.locate(axes, values)
-    chart.symbols(keys, points, size=5.5)
+    chart.symbols(keys, points, size=3 if len(keys) > MOST_LABELS else 5.5)
     labels = [chart.roster[key].label for key in keys]
     chart.callouts(axes, labels, [[key] for key in keys], points, points)
     for key, point, row in zip(keys, points, rows, strict=True):
@@ -96,12 +101,14 @@ def _draw_scatter(chart: Chart, rows: list[Row], components: list[Row]) -> None:
 
 
 def _draw_histograms(chart: Chart, components: list[Row], bins: list[Row]) -> None:
-    genders = {row["gender"] for row in bins}
-    shown = sorted(genders - {"unknown"}) or ["unknown"]
+    shown = list(GENDER_COLOURS)
+    pitch = (chart.width - 10) / (2 if chart.width < 490 else 5)
     by_axis = map_reduce(bins, lambda row: (row["axis"], row["gender"]))
     for row in components:
         axis = f"{PREFIXES[row['method']]}{row['component']}"
-        axes = chart.panel(84, 70, 96 * (row["component"] - 1), 128 * (row["method"] == "lda"))
+        place = row["component"] - 1, int(row["method"] == "lda")
+        column, line = place[::-1] if chart.width < 490 else place
+        axes = chart.panel(pitch - 12, 60, pitch * column, 112 * line)
         for gender in shown:
             _histogram(axes, by_axis.get((axis, gender), []), gender)
         test = filled("D = {ks_statistic:.2f}", row)
@@ -109,7 +116,7 @@ def _draw_histograms(chart: Chart, components: list[Row], bins: list[Row]) -> No
             test = f"{p_is(row['speaker_p'])}, {test}"
         axes.set_title(test, size=7, weight="normal")
         axes.set(xlabel=f"{axis.upper()} ({row['variance_share']:.0%})", yticks=[])
-        axes.set_ylabel("Density" if row["component"] == 1 else "")
+        axes.set_ylabel("Density" if column == 0 else "")
         axes.xaxis.set_major_locator(MaxNLocator(3))
         tip = lines_of(
             row,

@@ -1,13 +1,25 @@
 """Dendrograms: of all languages, of each large family, and the consensus of disjoint samples."""
 
+from collections import defaultdict
+from statistics import fmean
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 from more_itertools import map_reduce
 
 from isophone.analytics.arrays import Floats
-from isophone.report.drawing.chart import GREY, INK, PALE, SPEECH_DISTANCE, Chart, plate
-from isophone.report.study import Study, Topic, View
+from isophone.report.drawing.chart import (
+    GREY,
+    INK,
+    MOST_LABELS,
+    PALE,
+    SPEECH_DISTANCE,
+    Chart,
+    plate,
+)
+from isophone.report.source import Topic, View
+from isophone.report.study import Study
 from isophone.report.wording import filled, joined, lines_of
 from isophone.warehouse.tables import Row
 
@@ -28,7 +40,9 @@ AGREEMENT = """
     order by tree != 'overall', tree != 'consensus', tree
 """
 WELL_SUPPORTED = 0.7
-SUPPORT_SIZE = 6
+SUPPORT_SIZE = 7
+MOST_FAMILY_TREES = 12
+TALLEST = 700  # if it has too many leaves to name
 FAINT = f"Branches under {WELL_SUPPORTED:.0%} are grey."
 
 
@@ -39,7 +53,7 @@ def overall(study: Study) -> View:
         "Average-linkage (UPGMA) clustering of the speech distances. It groups languages that "
         f"sound alike and is not a family tree. {_support(study, 'overall')}",
     )
-    return study.figure(topic, _draw, NODES, tree="overall")
+    return study.figure(topic, _draw, NODES, tree="overall", takes_subset=True)
 
 
 def consensus(study: Study) -> View:
@@ -60,7 +74,9 @@ def consensus(study: Study) -> View:
 
 def families(study: Study) -> list[View]:
     views = []
-    for tree in (row["tree"] for row in study.rows(TREES) if row["kind"] == "family"):
+    trees = [row for row in study.rows(TREES) if row["kind"] == "family"]
+    largest = sorted(trees, key=lambda row: -row["n_languages"])[:MOST_FAMILY_TREES]
+    for tree in sorted(row["tree"] for row in largest):
         caption = f"The same clustering of these languages alone. {_support(study, tree)}"
         topic = Topic(f"dendrogram-{tree}", f"Dendrogram of {tree}", caption)
         views.append(study.figure(topic, _draw, NODES, tree=tree))
@@ -101,22 +117,52 @@ def _support(study: Study, tree: str) -> str:
 
 
 def _draw(chart: Chart, nodes: list[Row]) -> None:
+    nodes = _pruned(nodes)
     leaves = [node for node in nodes if node["language"] is not None]
-    is_small = len(leaves) <= 20
-    axes = chart.panel(300 if is_small else 400, (14 if is_small else 9.5) * (len(leaves) + 0.5))
+    keys, is_named = [leaf["language"] for leaf in leaves], len(leaves) <= MOST_LABELS
+    pitch = 14 if len(leaves) <= 20 else 9.5 if is_named else TALLEST / len(leaves)
+    labels = chart.starred(keys) if is_named else [""]
+    width = chart.width - chart.room_for(labels) - 10
+    axes = chart.panel(min(width, 300) if len(leaves) <= 20 else width, pitch * (len(leaves) + 0.5))
     axes.set(xlim=(max(node["height"] for node in nodes) * 1.03 or 1, 0), yticks=[])
     axes.set(ylim=(len(leaves) + 1, 0.5), xlabel=SPEECH_DISTANCE)
     axes.spines["left"].set_visible(False)
     points = chart.locate(axes, [(node["height"], node["position"]) for node in nodes])
     place = dict(zip((node["node"] for node in nodes), points, strict=True))
-    _draw_branches(chart, nodes, place)
-    _draw_support(chart, axes, nodes, place)
-    keys = [leaf["language"] for leaf in leaves]
+    _draw_branches(chart, nodes, place, is_named)
     tips = np.array([place[leaf["node"]] for leaf in leaves]) + np.array([4, 0])
-    chart.tags(keys, tips, 0, chart.starred(keys))
+    if is_named:
+        _draw_support(chart, axes, nodes, place)
+        chart.tags(keys, tips, 0, labels)
+    else:
+        chart.unnamed(keys, tips)
+        chart.span([tips.min(axis=0), tips.max(axis=0) + 3])
 
 
-def _draw_branches(chart: Chart, nodes: list[Row], place: dict[int, Floats]) -> None:
+def _pruned(nodes: list[Row]) -> list[Row]:
+    """Without the forks that have lost their leaves to a subset. Parents come before children."""
+    leaves = sorted((n for n in nodes if n["language"] is not None), key=lambda n: n["position"])
+    positions = {leaf["node"]: float(place) for place, leaf in enumerate(leaves, 1)}
+    kept: dict[int, Row] = {}
+    below: dict[int | None, list[Row]] = defaultdict(list)
+    for node in map(dict, reversed(nodes)):
+        children = below[node["node"]]
+        if node["language"] is None and len(children) < 2:
+            below[node["parent"]] += children
+            continue
+        for child in children:
+            child["parent"] = node["node"]
+        node["position"] = positions.get(node["node"]) or fmean(c["position"] for c in children)
+        below[node["parent"]].append(node)
+        kept[node["node"]] = node
+    for root in below[None]:
+        root |= {"parent": None, "support": None}
+    return list(reversed(kept.values()))
+
+
+def _draw_branches(
+    chart: Chart, nodes: list[Row], place: dict[int, Floats], is_named: bool
+) -> None:
     by_parent = map_reduce(nodes[1:], lambda node: node["parent"])
     paths, colours = [], []
     for node in nodes:
@@ -126,14 +172,14 @@ def _draw_branches(chart: Chart, nodes: list[Row], place: dict[int, Floats]) -> 
             stem = [(place[node["parent"]][0], y), (x, y)]
             paths.append(stem)
             colours.append(colour)
-            chart.mark(
-                "line", node["members"], np.vstack([place[node["parent"]], stem]), _tip(chart, node)
-            )
+            if is_named:
+                path = np.vstack([place[node["parent"]], stem])
+                chart.mark("line", node["members"], path, _tip(chart, node))
         if children := by_parent.get(node["node"]):
             heights = [place[child["node"]][1] for child in children]
             paths.append([(x, min(heights)), (x, max(heights))])
             colours.append(colour)
-    chart.lines(paths, colors=colours, linewidth=0.9, capstyle="projecting")
+    chart.lines(paths, colors=colours, linewidth=0.9 if is_named else 0.4, capstyle="projecting")
 
 
 def _draw_support(chart: Chart, axes: Axes, nodes: list[Row], place: dict[int, Floats]) -> None:
@@ -146,7 +192,7 @@ def _draw_support(chart: Chart, axes: Axes, nodes: list[Row], place: dict[int, F
     for node in reversed([node for node in nodes if node["support"] is not None]):
         number = f"{node['support'] * 100:.0f}"
         x, y = place[node["node"]]
-        box = Bbox.from_bounds(x + 1.5, y - 3, chart.text_width(number, SUPPORT_SIZE), 6)
+        box = Bbox.from_bounds(x + 1.5, y - 3.4, chart.text_width(number, SUPPORT_SIZE), 6.8)
         options = [box.translated(0, 0), box.translated(-box.width - 3, 4.2)]
         options += [box.translated(-box.width - 3, -4.2)]
         options += [box.translated(shift, 0) for shift in range(2, 40, 2)]

@@ -7,9 +7,10 @@ from matplotlib.patches import Rectangle
 from matplotlib.transforms import Bbox
 
 from isophone.analytics.arrays import Floats
-from isophone.report.drawing.chart import GREY, INK, Chart, key_line, plate
-from isophone.report.drawing.maps import base_map, unbroken
-from isophone.report.study import Study, Topic, View
+from isophone.report.drawing.chart import GREY, INK, MOST_LABELS, Chart, key_line, plate
+from isophone.report.drawing.maps import around, base_map, unbroken
+from isophone.report.source import Topic, View
+from isophone.report.study import Study
 from isophone.warehouse.tables import Row
 
 PLACES = """
@@ -22,7 +23,7 @@ PLACES = """
 LINKS = """
     select language_a, language_b, lda_cosine, same_subfamily
     from closest_pairs
-    where encoder = $encoder
+    where encoder = $encoder and rank <= 600
     order by rank desc
 """
 WINDOW = (0.33, 0.19)  # the most that is enlarged, as shares of the map's width
@@ -34,11 +35,11 @@ def world_map(study: Study) -> View:
     topic = Topic(
         "world-map",
         "The closest pairs on the map",
-        "Lines join the 5% of pairs that sound most alike; the thicker, the closer. Each language "
-        "is one point, however widely it is spoken. Coastlines are from Natural Earth.",
+        "Lines join the 5% of pairs that sound most alike, up to 600, and the thicker are closer. "
+        "Each language is one point, however widely it is spoken. Coastlines are Natural Earth's.",
     )
     absence = "No language with distances has coordinates. `isophone ingest overrides` adds them."
-    return study.figure(topic, _draw, PLACES, LINKS, absence=absence)
+    return study.figure(topic, _draw, PLACES, LINKS, absence=absence, takes_subset=True)
 
 
 def _draw(chart: Chart, rows: list[Row], links: list[Row]) -> None:
@@ -46,7 +47,7 @@ def _draw(chart: Chart, rows: list[Row], links: list[Row]) -> None:
     points[:, 0] = unbroken(points[:, 0])
     places = dict(zip((row["language"] for row in rows), points, strict=True))
     drawn = [link for link in links if {link["language_a"], link["language_b"]} <= set(places)]
-    whole = _around(points, 0.11)
+    whole = around(points, 0.11)
     window = _crowded_window(points, whole)
     axes = _panel(chart, whole, 0, places, drawn, window)
     if window:
@@ -59,7 +60,7 @@ def _draw(chart: Chart, rows: list[Row], links: list[Row]) -> None:
     if drawn:
         chart.legend(
             [
-                (key_line(color=GREY), "Within a family or branch, in its colour"),
+                (key_line(color=GREY), "Within a family or branch"),
                 (key_line(color=GREY, linestyle=DASHES), "Any other pair"),
             ]
         )
@@ -77,12 +78,17 @@ def _panel(
     lines = _draw_links(chart, axes, places, links)
     keys = [key for key, place in places.items() if area.contains(*place)]
     points = chart.locate(axes, [places[key] for key in keys])
-    chart.symbols(keys, points, size=4.5 if unlabelled else 5.5)
+    chart.symbols(
+        keys,
+        points,
+        size=3 if len(places) > MOST_LABELS else 4.5 if unlabelled or chart.is_narrow else 5.5,
+    )
     for key, point in zip(keys, points, strict=True):
         chart.mark("dot", [key], point, str(chart.roster[key]))
     named = [
         i for i, key in enumerate(keys) if not (unlabelled and unlabelled.contains(*places[key]))
     ]
+    named *= len(places) <= MOST_LABELS
     chart.callouts(
         axes,
         [chart.roster[keys[index]].label for index in named],
@@ -117,14 +123,6 @@ def _draw_links(
     return segments
 
 
-def _around(points: Floats, margin: float) -> Bbox:
-    room = np.maximum(np.ptp(points, axis=0).max() * margin * np.array([1, 0.55]), (5, 3))
-    spans = np.ptp(points, axis=0) + 2 * room
-    room[0] += max(1.5 * spans[1] - spans[0], 0) / 2  # a narrow strip is hard to recognise
-    west, south, east, north = _bounds(points) + np.concatenate([-room, room])
-    return Bbox.from_extents(west, max(south, -90), east, min(north, 90))
-
-
 def _crowded_window(points: Floats, whole: Bbox) -> Bbox | None:
     """The window that holds most of the languages that have little room for a label."""
     offsets = (points[None] - points[:, None]) / whole.width
@@ -136,8 +134,4 @@ def _crowded_window(points: Floats, whole: Bbox) -> Bbox | None:
     crowd = points[columns[west] & rows[south] & (crowding > 0)]
     if len(crowd) < CROWDED or whole.width < 40:
         return None
-    return _around(crowd, 0.09)
-
-
-def _bounds(points: Floats) -> Floats:
-    return np.concatenate([points.min(axis=0), points.max(axis=0)])
+    return around(crowd, 0.09)

@@ -10,6 +10,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
 from isophone.analytics.arrays import Codes, Floats, Mask, cosine_distances, encode
+from isophone.analytics.relationships.controls import correlation, without
 from isophone.analytics.relationships.permutation import PairTest
 from isophone.analytics.relationships.regression import naive_p, pearson, regress, transformed
 from isophone.analytics.spaces.components import on_principal_axes
@@ -124,7 +125,8 @@ def mantel_table(pairs: Relation, facts: Relation, settings: Relation) -> pa.Tab
     recipe = settings_of(settings)
     return from_rows(
         "encoder varchar, language_group varchar, comparison varchar, mantel_p double, r double, "
-        "naive_p double, n_languages integer, n_pairs integer, n_permutations integer",
+        "r_low double, r_high double, naive_p double, n_languages integer, n_pairs integer, "
+        "n_permutations integer",
         (
             {**key, **row, "n_permutations": recipe.n_permutations}
             for key, chosen in _groups(pairs, rows_of(facts), recipe)
@@ -151,7 +153,16 @@ def _mantel_tests(pairs: Pairs, settings: Settings) -> Iterator[Row]:
         if result := own.test(settings).run(*_known(*measures)):
             r, p = result
             t = r * np.sqrt(freedom / max(1 - r**2, 1e-300))
-            found = {"mantel_p": p, "r": r, "naive_p": naive_p(t, freedom)}
+            values = np.column_stack(_known(*measures))
+            x, y = without(values[:, :2], values[:, 2:]).T
+            _, low, high = correlation(x, y, own.sides[0], own.sides[1])
+            found = {
+                "mantel_p": p,
+                "r": r,
+                "r_low": low,
+                "r_high": high,
+                "naive_p": naive_p(t, freedom),
+            }
             yield {"comparison": comparison, **found, **own.counts}
 
 
