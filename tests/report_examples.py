@@ -1,9 +1,13 @@
 """Names and rows for the report's tests, and ways to read what it wrote."""
 
-import html
-import re
+from contextlib import suppress
+from dataclasses import fields
+from html.parser import HTMLParser
+
+import pyarrow as pa
 
 from isophone.ingest.store.connection import reading
+from isophone.place.result import PlaceResult
 from isophone.report.contents import contents_of
 from isophone.report.study import Study
 
@@ -35,8 +39,13 @@ PLACED = """
         lda_cosine as distance, lda_cosine - 0.05 as distance_low,
         lda_cosine + 0.05 as distance_high, 0.5 ** rank as p_nearest,
         1 - raw_cosine as cosine_similarity, 1000 * rank as fid, 900 as fid_floor,
-        25 as fid_sample_size, neighbor != 'gle' as is_trained
-    from nearest_languages('bre', k := 53);
+        25 as fid_sample_size, neighbor != 'gle' as is_trained,
+        neighbor_latitude, neighbor_longitude
+    from nearest_languages('bre', k := 53)
+    inner join (
+        select language as neighbor, latitude as neighbor_latitude, longitude as neighbor_longitude
+        from languages
+    ) using (neighbor);
     insert into placement_maps by name
     select encoder, 'gla' as language, nullif(language, 'bre') as neighbor, ld1 as x, ld2 as y
     from clip_coordinates
@@ -59,8 +68,9 @@ FIGURES = {
     "correlation-by-dimensions",
     "stability",
     "consensus-tree",
-    "components-by-gender",
+    "controls",
     "placed-gla-ranking",
+    "placed-gla-map",
     "placed-gla-confusions",
     "placed-gla-tsne",
     "placed-odd-1-confusions",
@@ -73,8 +83,37 @@ def read_study(db, encoder=None):
         return study, contents_of(study).views
 
 
+def placed_in(db):
+    """What `place` would have returned for the sets in the marts."""
+    marts = [field.name for field in fields(PlaceResult) if field.name != "explanations"]
+    with reading(db) as con:
+        tables = {mart: con.table(mart).to_arrow_table() for mart in marts}
+    return PlaceResult(**tables, explanations=pa.table({}))
+
+
+class _Words(HTMLParser):
+    def __init__(self, element_id):
+        super().__init__()
+        self.id, self.tag, self.depth, self.parts = element_id, None, 0, []
+
+    def handle_starttag(self, tag, attrs):
+        if ("id", self.id) in attrs:
+            self.tag = tag
+        self.depth += tag == self.tag
+
+    def handle_endtag(self, tag):
+        self.depth -= tag == self.tag
+        self.parts.append(" " * (tag != "code"))
+        if tag == self.tag and not self.depth:
+            raise StopIteration
+
+    def handle_data(self, data):
+        self.parts.append(data)
+
+
 def words_of(page, element_id):
     """The text of a section or a view."""
-    pattern = rf'<(section|figure)[^>]* id="{element_id}">(.*?)</\1>'
-    markup = re.search(pattern, page, re.DOTALL)[2]
-    return " ".join(html.unescape(re.sub("<[^>]+>", "", markup.replace("><", "> <"))).split())
+    words = _Words(element_id)
+    with suppress(StopIteration):
+        words.feed(page[page.rindex("<", 0, page.index(f' id="{element_id}"')) :])
+    return " ".join("".join(words.parts).split())

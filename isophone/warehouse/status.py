@@ -51,7 +51,7 @@ CORRELATIONS = """
     order by comparison
 """
 CONTROLLED = """
-    select measure, r, r_low, r_high, permutation_p from controlled_correlations
+    select measure, r, r_low, r_high, permutation_p, n_languages from controlled_correlations
     where encoder = ? and controls = 'all' and measure in ('geographic_km', 'training')
     order by measure
 """
@@ -124,10 +124,10 @@ def _findings_of(
         for measure, r, p, n in con.execute(query, [encoder]).fetchall():
             doubt = ", which chance could give" if p >= 0.05 else ""
             lines.append(f"Correlation with {measure} {r:.2f} (p = {p:.3f}, n = {n}){doubt}.")
-    for measure, r, low, high, p in con.execute(CONTROLLED, [encoder]).fetchall():
+    for measure, r, low, high, p, n in con.execute(CONTROLLED, [encoder]).fetchall():
         lines.append(
             f"Correlation with {title_of(measure)}, given the controls, {r:.2f} "
-            f"({low:.2f} to {high:.2f}, p = {p:.3f})."
+            f"(p = {p:.3f}, n = {n}), with a 90% interval of {low:.2f} to {high:.2f}."
         )
     return [*lines, *_strays(con, encoder, noun_for(unit))]
 

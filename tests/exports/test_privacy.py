@@ -1,6 +1,7 @@
 """The study is built from planted secrets, so a mart added later that leaks one fails here."""
 
 import re
+from zipfile import ZipFile
 
 import pyarrow.parquet as pq
 import pytest
@@ -22,6 +23,9 @@ def text_of(path):
     if path.suffix == ".parquet":
         table = pq.read_table(path)
         return f"{table.schema.metadata} {table.to_pylist()}"
+    if path.suffix == ".docx":
+        with ZipFile(path) as parts:
+            return str([parts.read(name) for name in parts.namelist()])
     return path.read_text(encoding="utf-8")
 
 

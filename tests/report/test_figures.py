@@ -9,16 +9,17 @@ import numpy as np
 import pytest
 from matplotlib.path import Path as Outline
 from PIL import Image
-from report_examples import AWKWARD, FIGURES, read_study
+from report_examples import AWKWARD, FIGURES, placed_in, read_study
+from shapely import LineString
 
 from isophone.base.errors import IsophoneError
+from isophone.exports import export
 from isophone.ingest.store.connection import reading
-from isophone.place.result import PlaceResult
 from isophone.report.drawing.labels import place_labels
 from isophone.report.drawing.maps import coasts
 from isophone.report.drawing.rendering import charted, figure_style
 from isophone.report.drawing.roster import Roster
-from isophone.report.files import check_plot_path, plot_placement, write_figures
+from isophone.report.files import check_plot_path, plot_placement
 
 NAMING_ALL = ["lda-scatter", "distance-heat-map", "neighbour-profile", "dendrogram", "neighbornet"]
 
@@ -76,7 +77,7 @@ def test_every_language_is_named_and_no_labels_overlap(request, charts, size):
 @pytest.mark.parametrize("name", ["dendrogram", "neighbornet"])
 def test_languages_new_to_the_encoder_are_starred(real_charts, name):
     texts = {text.get_text() for text in real_charts[1][name].figure.texts}
-    assert {"Irish*", "Welsh", "* The encoder was not trained on this language."} <= texts
+    assert {"Irish*", "Welsh", "* The encoder was not trained on its language."} <= texts
 
 
 def test_a_fitted_line_is_the_model_of_the_marts(real_charts, real_db):
@@ -149,9 +150,23 @@ def test_a_label_with_no_room_gets_no_place():
     assert not any(a.fully_overlaps(b) for a, b in combinations(placed, 2))
 
 
+def test_leader_lines_never_cross():
+    anchors = np.random.default_rng(0).normal(150, 12, (40, 2))
+    boxes = place_labels(
+        anchors, np.tile((40.0, 8.0), (40, 1)), anchors, np.array([0, 0, 300, 300])
+    )
+    leaders = [
+        LineString([anchor, anchor.clip(box[:2], box[2:])])
+        for anchor, box in zip(anchors, boxes, strict=True)
+        if not np.isnan(box).any()
+    ]
+    assert sum(line.length > 20 for line in leaders) > 15
+    assert not any(a.crosses(b) for a, b in combinations(leaders, 2))
+
+
 def test_every_figure_is_written_with_its_text(real_db, tmp_path):
     with mpl.rc_context({"text.usetex": True}):  # a user's own settings have no effect
-        files = write_figures(real_db, tmp_path, "svg")
+        files = export(real_db, "figures", tmp_path)
     assert set(files) == set(tmp_path.iterdir())
     assert {file.stem for file in files} >= FIGURES | {"correlations-table"}
     assert all("Encoder whisper-base" in str(texts_of(file)) for file in files)
@@ -160,14 +175,17 @@ def test_every_figure_is_written_with_its_text(real_db, tmp_path):
 
 
 def test_png_is_at_print_resolution(generated_db, tmp_path):
-    write_figures(generated_db, tmp_path, "png", "two")
+    export(generated_db, "figures", tmp_path, image_format="png", encoder="two")
     with Image.open(tmp_path / "world-map.png") as picture:
         assert picture.info["dpi"] == pytest.approx((300, 300), abs=0.1)
         assert picture.convert("L").getextrema()[0] < 60
 
 
 def test_pdf_is_the_same_each_time(generated_db, tmp_path):
-    first, second = (write_figures(generated_db, tmp_path / one, "pdf", "one") for one in "ab")
+    first, second = (
+        export(generated_db, "figures", tmp_path / one, image_format="pdf", encoder="one")
+        for one in "ab"
+    )
     assert first[0].read_bytes().startswith(b"%PDF")
     assert [file.read_bytes() for file in first] == [file.read_bytes() for file in second]
 
@@ -180,10 +198,7 @@ def test_letters_that_no_font_has_are_reported(capsys):
 
 
 def test_a_placement_is_drawn_for_each_set(real_db, tmp_path):
-    marts = ["placed_sets", "placements", "language_confusions", "placement_maps"]
-    with reading(real_db) as con:
-        result = PlaceResult(*(con.table(mart).to_arrow_table() for mart in marts))
-    plot_placement(result, tmp_path / "new" / "plot.SVG")
+    plot_placement(placed_in(real_db), tmp_path / "new" / "plot.SVG")
     texts = texts_of(tmp_path / "new" / "plot.SVG")
     assert {"Scottish Gaelic: close match", "<i>$1$: uncalibrated", "50%"} <= set(texts)
     assert texts.count("Share of clips given the label") == 2

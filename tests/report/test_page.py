@@ -1,11 +1,15 @@
 """What the page says, on the real languages and on studies that are small or out of date."""
 
+import base64
+import gzip
 import html
+import json
 import re
 import shutil
 
 import duckdb
 import pytest
+from queries import value
 from report_examples import AWKWARD, FIGURES, PLACED, PRIVATE_FOLDER, words_of
 
 from isophone.base.errors import IsophoneError
@@ -82,9 +86,7 @@ def test_findings_come_from_the_marts(page, real_db):
             "group by language_a having bool_or(same_family))"
         ).fetchall()[0]
     assert f"sound most alike ({closest:.2f}, 90% interval" in findings
-    assert (
-        f"nearer each other tend to sound more alike (Mantel p = {p:.3f}, r = {r:.2f})" in findings
-    )
+    assert f"nearer each other tend to sound more alike (r = {r:.2f}, p = {p:.3f})" in findings
     assert (
         f"Of the {with_relative} languages with another of their family here, {hits} " in findings
     )
@@ -102,10 +104,12 @@ def test_findings_follow_the_sign_and_the_p_value(generated_db, edited, report):
     )
     page = report(db)
     findings = words_of(page, "findings")
-    assert "nearer each other tend to sound less alike (Mantel p = 0.010, r = −0.50)" in findings
-    assert "no clear link with vocabulary (Mantel p = 0.200, r = 0.60)" in findings
+    assert "nearer each other tend to sound less alike (r = −0.50, p = 0.010)" in findings
+    assert "no clear link with vocabulary (r = 0.60, p = 0.200)" in findings
     assert "account for" not in findings
-    assert "Without coordinates, and so left out of the correlations: my dialect." in findings
+    assert (
+        "Without coordinates, and so left out of the tests that need that: my dialect." in findings
+    )
     assert "also has many, o'three, one and two" in findings
     assert "many and pacific" in words_of(page, "encoder-agreement")
     assert re.search(r"p = \S+, D = ", words_of(page, "components-by-gender"))
@@ -123,14 +127,38 @@ def test_methods_state_encoder_settings_counts_and_citations(page, real_db):
         assert author in methods
 
 
+def test_methods_have_no_clause_about_what_was_not_done(page, generated_db, edited, report):
+    methods = words_of(page, "methods-text")
+    assert "sampling noise was taken off" in methods
+    assert not re.search("joined into|cut at pauses|word lists", methods)
+    plain = edited(generated_db, "update spaces set languages_differ = null")
+    methods = words_of(report(plain), "methods-text")
+    assert "jackknife over speakers" in methods
+    assert not re.search("sampling noise|Walther|simulated", methods)
+
+
+def test_the_speakers_are_counted_once(page, real_db):
+    count = value(real_db, "select count(distinct person) from main_intermediate.int_clips")
+    text = words_of(page, "findings") + words_of(page, "methods-text")
+    assert set(re.findall(r"(\d[\d,]*) (?:known )?speakers", text)) == {f"{count:,}"}
+
+
+def test_no_gender_figure_is_drawn_without_genders(generated_db, report):
+    figure = words_of(report(generated_db, "o'three"), "components-by-gender")
+    assert "Not shown. It takes clips that are marked female and male" in figure
+
+
 def test_no_speaker_path_or_clip_is_named(page, real_db):
+    packed = json.loads(re.search('id="data">(.*?)</script>', page)[1])["pairs"]
+    page = page.replace(packed["numbers"], "")
+    page += gzip.decompress(base64.b64decode(packed["texts"])).decode()
     with reading(real_db) as con:
         private = scalar(con, "select list(distinct speaker) || list(clip_id) from clips")
         paths = scalar(con, PLANTED_PATHS)
     assert not set(private) & set(re.findall(r"[\w-]+", page))
     assert all(PRIVATE_FOLDER in path for path in paths) and len(paths) == 2
     # A path may be escaped, wrapped or cut short, so each of its telling parts is looked for.
-    for part in ("someone", "checkpoints", "Rivke", real_db.parents[2].name):
+    for part in ("someone", "checkpoints", "Rivke", real_db.parent.parent.name):
         assert part not in page
 
 

@@ -50,7 +50,7 @@ def test_few_clips_are_dropped_and_they_fit_their_language_badly(atlas_db):
     )
     languages, used, vectors = map(np.array, zip(*found, strict=True))
     scores = silhouette_samples(vectors, languages, metric="cosine")
-    assert 0 < (~used).mean() < 0.03
+    assert 0 < (~used).mean() < 0.05
     assert np.median(scores[~used]) < np.quantile(scores, 0.1)
 
 

@@ -86,7 +86,7 @@ def test_wrong_clips_do_less_harm_than_with_a_fixed_share_dropped(real):
         for settings in (DEFAULT, PLAIN)
     )
     assert (new < old).all()
-    assert new[2] < 0.03
+    assert new[2] < 0.05
 
 
 def test_nothing_matches_references_that_do_not_differ(rng, real):

@@ -24,23 +24,24 @@ def model(db, name, columns, **settings):
         return sorted(TemporaryModels(con, settings).ref(name).select(columns).fetchall())
 
 
-def test_three_languages_are_fitted_with_the_atlas(warehouse, db, tmp_path):
+def test_a_few_languages_are_fitted_with_the_atlas(warehouse, db, tmp_path):
     whole = tmp_path / "whole.duckdb"
     warehouse.ingest_atlas("whisper-base")
     shutil.copy(db, whole)
     with writing(db) as con:
         # Too few to be analysed, these must not displace the atlas's Portuguese.
         strays = "select clip_id from raw.clips where language = 'por' order by duration_s limit 3"
+        # Pichi is the atlas's word list, so both studies whiten away the style of word lists.
         con.execute(
             "delete from raw.clips "
-            f"where language not in ('spa', 'cat', 'ita') and clip_id not in ({strays})"
+            f"where language not in ('spa', 'cat', 'ita', 'fpe') and clip_id not in ({strays})"
         )
     for each in (db, whole):
         build(each, select=["+int_speech_distances", "+spaces"])
-    assert rows(db, "select n_languages, space_size, uses_atlas from spaces") == [(3, 155, True)]
+    assert rows(db, "select n_languages, space_size, uses_atlas from spaces") == [(4, 155, True)]
     query = f"select lda_cosine from {DISTANCES} where language_a = 'cat' and language_b = 'spa'"
     assert value(db, query) == pytest.approx(value(whole, query), abs=1e-6)
-    assert value(db, f"select count(*) from {DISTANCES}") == 3
+    assert value(db, f"select count(*) from {DISTANCES}") == 6
     query = """
         select silhouette from main_intermediate.int_clip_selection
         semi join (from raw.clips where language = 'spa') using (clip_id) order by clip_id
@@ -64,8 +65,8 @@ def test_dialects_of_chosen_languages_are_compared_without_re_embedding(warehous
     facts = rows(db, "select language, family, latitude = 68 from languages")
     assert facts == [
         ("north", "Uralic", True),
-        ("o'er", "Uralic", False),
-        ("south", "Uralic", False),
+        ("o'er", "Uralic", None),
+        ("south", "Uralic", None),
     ]
     assert value(db, "select count(*) from clips where status = 'not in the study'") == 60
     # Three centroids about their own mean: refitted, not filtered.
@@ -91,7 +92,7 @@ def test_a_village_is_not_the_language_whose_code_it_spells(warehouse, db, tmp_p
     finnish = ("finn1318", "Uralic", "FINNISH")
     assert model(db, "int_language_facts", columns, **settings) == [
         ("Luh", *finnish, 3),
-        ("Sal", *finnish, 65),
+        ("Sal", *finnish, None),
         ("bor", *finnish, 1),
     ]
 

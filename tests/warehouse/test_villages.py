@@ -61,7 +61,7 @@ def test_villages_are_called_villages_and_get_dialect_maps(villages_db, tmp_path
     files = {file.stem: file for file in warehouse.export("figures", tmp_path, origin="Lúka")}
     assert {f"dialect-{name}" for name in ("beams", "colours", "clusters")} < files.keys()
     assert "From Lúka" in files["dialect-distances"].read_text()
-    with pytest.raises(IsophoneError, match="no 'Paris' on the map"):
+    with pytest.raises(IsophoneError, match="no 'Paris' among the villages"):
         warehouse.export("figures", tmp_path, origin="Paris")
 
 

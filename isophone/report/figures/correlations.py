@@ -237,7 +237,7 @@ def _draw_fits(
             color=cloud.to_rgba(level),
             linewidth=1.6,
             label=f"LDND {level:.2f}",
-            path_effects=[withStroke(linewidth=2.8, foreground=INK)],
+            path_effects=[withStroke(linewidth=2.8, foreground="black")],
         )
     return lines
 

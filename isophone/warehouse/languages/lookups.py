@@ -17,7 +17,8 @@ def language_facts(
 ) -> pa.Table:
     """One row for each language key, in the order given. Unknown is NULL."""
     clips = from_rows(
-        "language varchar, spoken_language varchar, role varchar, is_in_study boolean",
+        "language varchar, spoken_language varchar, role varchar, is_in_study boolean, "
+        "attributes map(varchar, varchar)",
         (
             {"language": key, "spoken_language": key, "role": "reference", "is_in_study": True}
             for key in languages

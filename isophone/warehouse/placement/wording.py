@@ -127,9 +127,8 @@ def explanation(nearest: Sequence[Row], measures: Sequence[Row]) -> str:
         own = [row for row in measures if row["language_b"] == neighbor["neighbor"]]
         for reading in (ALIKE, UNLIKE):
             if found := [_with_shared(row) for row in own if row["reading"] == reading]:
-                sentences.append(
-                    f"It and {neighbor['neighbor_name']} are {reading} in {'; '.join(found)}."
-                )
+                pair = f"This language and {neighbor['neighbor_name']}"
+                sentences.append(f"{pair} are {reading} in {'; '.join(found)}.")
     return " ".join([*sentences, NO_CAUSE] if sentences else [])
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isophone.analytics.arrays import Floats, Mask
+from isophone.analytics.distances.corrected import CorrectedDistances
 from isophone.analytics.distances.noise import Sample, measure_sample
 from isophone.analytics.spaces.lda import Space, fit_space
 from isophone.analytics.spaces.selection import (
@@ -57,7 +58,10 @@ def judge_clips(
         return found
     kept = clips[enough]
     scores = silhouettes(kept.vectors, kept.codes, settings.silhouette_metric)
-    neighbors = neighbors_of_references(kept, fit(kept, FOR_STRAYS, nuisance), strangers)
+    space = fit(kept, FOR_STRAYS, nuisance)
+    neighbors = neighbors_of_references(kept, space, strangers)
+    if neighbors.is_stray.any():
+        neighbors.is_stray[~_has_direction(kept, space)[kept.codes]] = False
     outlier = neighbors.is_stray
     if settings.outlier_share is not None:
         outlier = lowest_share(scores, kept.codes, settings.outlier_share)
@@ -67,6 +71,12 @@ def judge_clips(
     for column, values in zip(found.neighbors, neighbors, strict=True):
         column[enough] = values
     return found
+
+
+def _has_direction(clips: Clips, space: Space) -> Mask:
+    """For each language. Dropping clips from one that has none would give it a false one."""
+    sample = measure(clips, space, FOR_STRAYS)
+    return CorrectedDistances(sample, centre_weights(clips, FOR_STRAYS)).is_distinct
 
 
 def used_clips(clips: Clips, settings: Settings, nuisance: Floats | None = None) -> Clips:

@@ -27,7 +27,7 @@ unit_tests:
       - input: ref('int_all_language_facts')
         format: sql
         rows: |
-          select 'study' as purpose, * from (values
+          select 'study' as purpose, false as has_borrowed_place, * from (values
               ('a', 0.0, 0.0, 'A', 'Basque', true),
               ('b', 0.0, 180.0, 'B', 'Ainu', true),
               ('c', 90.0, 0.0, null, 'Uralic', true),
@@ -36,6 +36,8 @@ unit_tests:
       - input: ref('stg_clips')
         format: sql
         rows: select 'reference' as role, 'a' as language
+      - input: ref('int_manifest_places')
+        rows: []
       - input: ref('int_settings')
         format: sql
         rows: select false as keep_loans
