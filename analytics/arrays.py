@@ -11,6 +11,9 @@ Codes = NDArray[np.integer]  # a group number for each row, from 0 with none ski
 Mask = NDArray[np.bool_]
 
 ROWS_AT_ONCE = 8192
+FEW_MEMBERS = (
+    2500  # for fewer groups times rows, setting up a sparse matrix costs more than it saves
+)
 
 
 def encode(labels: object) -> Codes:
@@ -28,6 +31,8 @@ def rows_by_group(codes: Codes) -> list[Codes]:
 
 
 def group_sums(vectors: Floats, codes: Codes, n_groups: int) -> Floats:
+    if n_groups * len(codes) <= FEW_MEMBERS:
+        return (np.arange(n_groups)[:, None] == codes).astype(float) @ vectors
     sums = np.zeros((n_groups, vectors.shape[1]))
     for rows in row_chunks(len(codes)):
         part = codes[rows]

@@ -27,8 +27,9 @@ from simulated_studies import (
 
 from isophone.analytics.arrays import Floats
 from isophone.analytics.spaces.selection import ranks_within
+from isophone.analytics.trees.clustering import upgma
 from isophone.warehouse.distances.estimates import estimate_of
-from isophone.warehouse.distances.stability import refitted_distances
+from isophone.warehouse.distances.samples import refitted_distances
 from isophone.warehouse.placement.ranking import rank_references
 from isophone.warehouse.placement.reference_space import ReferenceSpace
 from isophone.warehouse.placement.verdict import Evidence, judge
@@ -36,7 +37,7 @@ from isophone.warehouse.settings import Settings
 from isophone.warehouse.spaces.fitting import fit, used_clips
 from isophone.warehouse.spaces.studies import Study
 from isophone.warehouse.study.clips import Clips
-from isophone.warehouse.trees.trees import supported_tree
+from isophone.warehouse.trees.trees import supports_of
 
 DEFAULT = Settings(min_clips=2)
 PLAIN = Settings(min_clips=2, correct_noise=False, outlier_share=0.1)
@@ -62,9 +63,7 @@ def distances(clips: Clips, settings: Settings) -> Floats:
 def highest_support(clips: Clips, settings: Settings) -> float:
     study = study_of(clips, settings)
     estimate = estimate_of(study, study.fit(study.clips))
-    resamples = list(estimate.resampled_distances(settings.n_resamples, settings.seed))
-    leaves = list(range(len(study.clips.names)))
-    _, support = supported_tree(refitted_distances(study), leaves, estimate, resamples)
+    (support,) = supports_of([upgma(refitted_distances(study))], estimate, settings)
     return max(support.values(), default=0)
 
 

@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection as Connection
 from isophone.analytics.arrays import Floats
 from isophone.base.sql import scalar
 from isophone.ingest.store.connection import reading
-from isophone.warehouse.distances.stability import refitted_distances
+from isophone.warehouse.distances.samples import refitted_distances
 from isophone.warehouse.settings import Settings
 from isophone.warehouse.spaces.fitting import nuisance_of
 from isophone.warehouse.spaces.studies import Study

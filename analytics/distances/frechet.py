@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.spatial.distance import squareform
 
 from isophone.analytics.arrays import Codes, Floats
+from isophone.analytics.threads import side_by_side
 
 FEWEST_CLIPS = 10
 
@@ -19,6 +21,25 @@ def frechet_distance(a: Floats, b: Floats) -> float:
     shift = a.mean(axis=0, dtype=float) - b.mean(axis=0, dtype=float)
     overlap = np.linalg.svd(root_a @ root_b.T, compute_uv=False).sum()
     return max(float(shift @ shift + (root_a**2).sum() + (root_b**2).sum() - 2 * overlap), 0.0)
+
+
+def frechet_matrix(samples: Sequence[Floats]) -> Floats:
+    """The same for every two of many samples of one size."""
+    means = np.array([sample.mean(axis=0, dtype=float) for sample in samples])
+    roots = np.array([_covariance_root(sample) for sample in samples])
+    n, size, width = roots.shape
+    traces = np.einsum("nij,nij->n", roots, roots)
+
+    def with_later(first: int) -> Floats:
+        later = slice(first + 1, None)
+        products = (roots[later].reshape(-1, width) @ roots[first].T).reshape(-1, size, size)
+        # These eigenvalues are the squared singular values, and take half as long to find.
+        squares = np.linalg.eigvalsh(products @ products.transpose(0, 2, 1))
+        overlaps = np.sqrt(np.maximum(squares, 0)).sum(axis=1)
+        shifts = ((means[later] - means[first]) ** 2).sum(axis=1)
+        return np.maximum(shifts + traces[first] + traces[later] - 2 * overlaps, 0)
+
+    return np.asarray(squareform(np.concatenate(list(side_by_side(with_later, range(n), n)))))
 
 
 def _covariance_root(vectors: Floats) -> Floats:

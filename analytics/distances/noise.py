@@ -3,8 +3,9 @@
 docs/methods/distances.md derives what is computed here. Lengths are those of the whitened space.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from more_itertools import map_reduce
@@ -55,12 +56,13 @@ class Sample:
     shared_noise: Floats  # the expected products of two centroids' errors, with a zero diagonal
     error_shape: Floats  # the covariance of a typical centroid's error, for a `noise` of 1
     overlap: float  # the mean squared cosine between the errors of two languages
-    axes_error: Floats  # with Z symmetric and standard normal, √this Z √this is the metric's error
+    # With Z symmetric and standard normal, √this Z √this is the metric's error. Only draws need it.
+    axes_error: Callable[[], Floats]
 
     def with_unfitted(self, groups: Iterable[tuple[Floats, Codes]]) -> "Sample":
         """Add further languages, each as (vectors, speakers), without fitting anything to them."""
         centre, axes = self.space.centre, self.space.axes
-        voices = [voices_of(vectors - centre, speakers, axes) for vectors, speakers in groups]
+        voices = list(voices_of(((rows - centre, speakers) for rows, speakers in groups), axes))
         if not voices:
             return self
         added, errors = zip(*(_centroid(own, self.variation) for own in voices), strict=True)
@@ -74,22 +76,31 @@ def measure_sample(
     vectors: Floats, languages: Codes, speakers: Codes, space: Space, shrinkage: float
 ) -> Sample:
     """From the clips that `space` was fitted on. A speaker has one number in every language."""
-    within = within_covariance(vectors, languages, group_means(vectors, languages))
-    fit = Fit(space.axes, np.diag(within), max(len(languages) - languages.max() - 1, 1), shrinkage)
-    voices = [
-        voices_of(vectors[rows] - space.centre, speakers[rows], space.axes, fit)
-        for rows in rows_by_group(languages)
-    ]
+    members, freedom = rows_by_group(languages), max(len(languages) - languages.max() - 1, 1)
+    scatter = sum(len(rows) * vectors[rows].var(axis=0, dtype=float) for rows in members)
+    fit = Fit(space.axes, scatter / freedom, freedom, shrinkage)
+    groups = ((vectors[rows] - space.centre, speakers[rows]) for rows in members)
+    voices = list(voices_of(groups, space.axes, fit))
     variation = _pooled_variation(voices)
     centroids, errors = zip(*(_centroid(own, variation) for own in voices), strict=True)
-    whitened = space.axes.T @ within @ space.axes
+    between, n_within = _between_speakers(voices)
+
+    @cache
+    def axes_error() -> Floats:
+        within = within_covariance(vectors, languages, group_means(vectors, languages))
+        whitened = space.axes.T @ within @ space.axes
+        # Clips of one speaker tell less about the covariance than as many independent ones would.
+        share = min(between / (np.trace(whitened) * freedom + TINY), 1)
+        variance = share**2 / max(freedom - n_within, 1) + (1 - share) ** 2 / max(n_within, 1)
+        return whitened * (1 - shrinkage) * np.sqrt(variance)
+
     return Sample(
         space,
         variation,
         list(centroids),
         _shared_noise(voices, errors, variation),
         *_error_shape(centroids),
-        axes_error=whitened * (1 - shrinkage) / np.sqrt(_fit_freedom(voices, whitened, fit)),
+        axes_error,
     )
 
 
@@ -196,12 +207,10 @@ def _error_shape(centroids: Sequence[Centroid]) -> tuple[Floats, float]:
     return total / max(weights.sum(), 1), float(np.clip(overlap, 1 / max(len(total), 1), 1))
 
 
-def _fit_freedom(languages: Sequence[Voices], whitened: Floats, fit: Fit) -> float:
-    """Clips of one speaker tell less about the covariance than as many independent ones would."""
+def _between_speakers(languages: Sequence[Voices]) -> tuple[float, int]:
+    """The scatter between each language's speakers, and the degrees of freedom within them."""
     between = sum(
         own.n_clips @ ((own.means - np.average(own.means, 0, own.n_clips)) ** 2).sum(axis=1)
         for own in languages
     )
-    share = min(between / (np.trace(whitened) * fit.freedom + TINY), 1)
-    n_within = sum(own.n_clips.sum() - len(own.n_clips) for own in languages)
-    return 1 / (share**2 / max(fit.freedom - n_within, 1) + (1 - share) ** 2 / max(n_within, 1))
+    return between, sum(own.n_clips.sum() - len(own.n_clips) for own in languages)

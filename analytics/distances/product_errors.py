@@ -4,16 +4,29 @@ docs/methods/distances.md derives each term.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from isophone.analytics.arrays import Floats
 from isophone.analytics.distances.noise import MOST_ERROR_ROWS, Sample
+from isophone.analytics.threads import side_by_side
 
 # A language's own errors are pooled with the others', which count as this many more speakers.
 POOLED_FREEDOM = 4
 # What a poor recording leaves differs from fault to fault by about this share of itself.
 LEFTOVER_SPREAD = 0.5
+
+
+class _Chance(NamedTuple):
+    """The random numbers of one draw. They are taken in turn, however many threads use them."""
+
+    voices: Floats
+    for_matrices: Floats
+    for_rows: Floats
+    for_noise: Floats
+    for_recording: float
 
 
 class ProductErrors:
@@ -44,29 +57,41 @@ class ProductErrors:
         rng, sample, n = np.random.default_rng(seed), self._sample, len(self.means)
         signal = self._signal()
         own_share = self._freedom / (self._freedom + POOLED_FREEDOM)
-        own = [
-            np.sqrt(share) * centroid.errors @ signal.T
-            for share, centroid in zip(own_share, sample.centroids, strict=True)
-        ]
+        n_rows = [len(centroid.errors) for centroid in sample.centroids]
+        own = np.vstack([centroid.errors for centroid in sample.centroids]) @ signal.T
+        own *= np.sqrt(own_share).repeat(n_rows)[:, None]
+        owners = np.arange(len(own)), np.cumsum([0, *n_rows])
         pooled = _root(signal @ sample.error_shape @ signal.T)
-        axes = _root(signal @ sample.axes_error @ signal.T / np.sqrt(2))
+        axes = _root(signal @ sample.axes_error() @ signal.T / np.sqrt(2))
         of_squares = self.square_variances - 2 * self._seen**2 * sample.overlap
-        for _ in range(n_draws):
-            voices = self._unseen_voices(rng)
-            for_pooled, for_pairs, for_axes = rng.standard_normal((3, n, n))
+
+        def chances() -> Iterator[_Chance]:
+            for _ in range(n_draws):
+                yield _Chance(
+                    self._unseen_voices(rng),
+                    rng.standard_normal((3, n, n)),
+                    rng.standard_normal(len(own)),
+                    rng.standard_normal(n),
+                    rng.normal(0, LEFTOVER_SPREAD / 2) if self.from_recording.any() else 0,
+                )
+
+        def draw(chance: _Chance) -> Floats:
+            voices, (for_pooled, for_pairs, for_axes) = chance.voices, chance.for_matrices
             # Each centroid's error times the true centroids.
-            half = np.array([rng.standard_normal(len(rows)) @ rows for rows in own])
+            half = sparse.csr_array((chance.for_rows, *owners)) @ own
             half += np.sqrt((1 - own_share) * self._seen + voices)[:, None] * for_pooled @ pooled
             # One centroid's error times another's.
-            sizes = self._seen + voices
-            half += for_pairs * np.sqrt(np.outer(sizes, sizes * sample.overlap / 2))
+            lengths = np.sqrt(self._seen + voices)
+            half += for_pairs * np.outer(lengths, lengths * np.sqrt(sample.overlap / 2))
             # The error in the axes, which were fitted to this same sample.
             half += axes @ for_axes @ axes
+            half += self.from_recording * chance.for_recording
             # The error in the noise that was taken off.
-            misjudged = self._lone - voices + rng.standard_normal(n) * np.sqrt(of_squares)
-            if self.from_recording.any():
-                half += self.from_recording * rng.normal(0, LEFTOVER_SPREAD / 2)
-            yield half + half.T + np.diag(misjudged)
+            misjudged = self._lone - voices + chance.for_noise * np.sqrt(of_squares)
+            half[np.diag_indices(n)] += misjudged / 2
+            return half + half.T
+
+        return side_by_side(draw, chances(), n)
 
     def _own_overlaps(self) -> Floats:
         """Errors of one language point in more alike directions than those of two. Each figure is

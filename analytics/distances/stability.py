@@ -29,10 +29,10 @@ def stability_plan(pool: int) -> dict[int, int]:
     return {size: min(pool // size, MOST_SAMPLES) for size in SAMPLE_SIZES if pool >= 2 * size}
 
 
-def consensus_plan(pool: int) -> tuple[int, int] | None:
-    """The size and the number of the disjoint samples behind a consensus tree."""
+def consensus_plan(pool: int) -> dict[int, int]:
+    """The same for a consensus tree, which has one size or none."""
     size = min(max(pool // 10, SAMPLE_SIZES[0]), LARGEST_FOR_TREES)
-    return (size, min(pool // size, MOST_TREES)) if pool // size >= FEWEST_TREES else None
+    return {size: min(pool // size, MOST_TREES)} if pool // size >= FEWEST_TREES else {}
 
 
 def profile_correlations(matrices: Sequence[Floats]) -> Floats:

@@ -5,9 +5,12 @@ error of their mean is not shrunk in that way, so it cannot be read off them as 
 docs/methods/distances.md derives the correction.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
+from more_itertools import constrained_batches
 
 from isophone.analytics.arrays import Codes, Floats, group_means
 
@@ -16,6 +19,7 @@ TINY = 1e-30  # keeps identical vectors from dividing by zero
 # Only plain LDA with fewer clips than dimensions comes near this.
 HIGHEST_LEVERAGE = 0.9999
 MOST_COMPARED = 50
+ROWS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -31,13 +35,12 @@ class Fit:
     def clip_weight(self) -> float:
         return (1 - self.shrinkage) / self.freedom
 
-    def without_each(self, contrasts: Floats) -> tuple[Floats, Floats]:
-        """Raw contrasts in the space, in one form for products and in another for squares.
+    def without_each(self, contrasts: Floats, points: Floats) -> tuple[Floats, Floats]:
+        """Raw contrasts, and their points in the space, in a form for products and one for squares.
 
         By the Sherman-Morrison formula, fitting shrinks a contrast's product with any vector by
         one less its leverage. Its own square shrinks by that same factor, and not by it twice.
         """
-        points = contrasts @ self.axes
         squares = (points**2).sum(axis=1)
         inflation = 1 / (1 - np.minimum(squares * self.clip_weight, HIGHEST_LEVERAGE))
         # The contrast also raised the variances that the covariance is shrunk towards.
@@ -68,28 +71,65 @@ class Voices:
         return bool(self.speakers[0] != UNKNOWN and (self.speakers == self.speakers[0]).all())
 
 
-def voices_of(vectors: Floats, speakers: Codes, axes: Floats, fit: Fit | None = None) -> Voices:
-    """From raw vectors. Leave out `fit` if they had no part in fitting the space."""
+def voices_of(
+    languages: Iterable[tuple[Floats, Codes]], axes: Floats, fit: Fit | None = None
+) -> Iterator[Voices]:
+    """From each language's raw vectors and speakers. Leave out `fit` if they had no part in it."""
+    # A product with the axes takes nearly as long for five rows as for fifty.
+    for batch in constrained_batches(
+        starmap(_Parts.of, languages), ROWS_AT_ONCE, get_len=len, strict=False
+    ):
+        contrasts = np.vstack([own.contrasts for own in batch])
+        points = contrasts @ axes
+        forms = points, *(fit.without_each(contrasts, points) if fit else (points, points))
+        ends = np.cumsum([len(own) for own in batch])[:-1]
+        means = np.vstack([own.mean for own in batch]) @ axes
+        for own, mean, *in_space in zip(
+            batch, means, *(np.split(form, ends) for form in forms), strict=True
+        ):
+            yield own.voices(mean, fit.clip_weight if fit else 0.0, *in_space)
 
-    def in_space(contrasts: Floats) -> tuple[Floats, Floats]:
-        return fit.without_each(contrasts) if fit else (contrasts @ axes,) * 2
 
-    parts, first_clips = _parts(speakers)
-    n_clips, means = np.bincount(parts), group_means(vectors, parts)
-    repeated = n_clips[parts] > 1
-    within = (vectors - means[parts])[repeated] / np.sqrt(1 - 1 / n_clips[parts[repeated], None])
-    squares = np.bincount(parts[repeated], (in_space(within)[1] ** 2).sum(axis=1), len(n_clips))
-    for_products, for_squares = in_space(_contrasts(means, n_clips))
-    return Voices(
-        means @ axes,
-        n_clips,
-        speakers[first_clips],
-        _deviations(for_products, n_clips),
-        _deviations(for_squares, n_clips),
-        clip_variances=np.where(n_clips > 1, squares / n_clips, np.nan),
-        clip_weight=fit.clip_weight if fit else 0.0,
-        overlap=_overlap(for_products[-MOST_COMPARED:], for_squares[-MOST_COMPARED:]),
-    )
+@dataclass(frozen=True)
+class _Parts:
+    """One language in raw vectors."""
+
+    n_clips: Codes
+    speakers: Codes
+    mean: Floats
+    contrasts: Floats  # those between the parts, and then one for each clip that has a fellow
+    owners: Codes  # the part of each of those clips
+
+    @classmethod
+    def of(cls, vectors: Floats, speakers: Codes) -> "_Parts":
+        parts, first_clips = _parts(speakers)
+        n_clips, means = np.bincount(parts), group_means(vectors, parts)
+        repeated = n_clips[parts] > 1
+        owners = parts[repeated]
+        within = (vectors[repeated] - means[owners]) / np.sqrt(1 - 1 / n_clips[owners, None])
+        contrasts = np.vstack([_contrasts(means, n_clips), within])
+        return cls(n_clips, speakers[first_clips], n_clips @ means / len(parts), contrasts, owners)
+
+    def __len__(self) -> int:
+        return len(self.contrasts)
+
+    def voices(
+        self, mean: Floats, weight: float, points: Floats, for_products: Floats, for_squares: Floats
+    ) -> Voices:
+        """From the mean and the contrasts in the space."""
+        n_clips, k = self.n_clips, len(self.n_clips) - 1
+        squares = np.bincount(self.owners, (for_squares[k:] ** 2).sum(axis=1), len(n_clips))
+        for_products, for_squares = for_products[:k], for_squares[:k]
+        return Voices(
+            mean + _deviations(points[:k], n_clips),
+            n_clips,
+            self.speakers,
+            _deviations(for_products, n_clips),
+            _deviations(for_squares, n_clips),
+            clip_variances=np.where(n_clips > 1, squares / n_clips, np.nan),
+            clip_weight=weight,
+            overlap=_overlap(for_products[-MOST_COMPARED:], for_squares[-MOST_COMPARED:]),
+        )
 
 
 def _parts(speakers: Codes) -> tuple[Codes, Codes]:

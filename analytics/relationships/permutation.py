@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from isophone.analytics.arrays import Codes, Floats, row_chunks
+from isophone.analytics.threads import side_by_side
 
-VALUES_AT_ONCE = 1_000_000
+VALUES_AT_ONCE = 200_000
 
 
 def shuffles(n: int, n_permutations: int, seed: int) -> Codes:
@@ -46,22 +47,27 @@ class PairTest:
         for left, whole in ((residuals, response), (novel, tested)):
             if np.linalg.norm(left) <= 1e-9 * np.linalg.norm(whole):
                 return None
-        basis = np.linalg.qr(novel.reshape(len(novel), -1))[0]
+        directions = np.vstack([known.T, np.linalg.qr(novel.reshape(len(novel), -1))[0].T]).copy()
 
         def explained(rows: Floats) -> Floats:
-            left = np.einsum("ij,ij->i", rows, rows) - ((rows @ known) ** 2).sum(axis=1)
-            return ((rows @ basis) ** 2).sum(axis=1) / np.maximum(left, 1e-300)
+            of_known, of_tested = np.split((directions @ rows.T) ** 2, [known.shape[1]])
+            left = np.einsum("ij,ij->i", rows, rows) - of_known.sum(axis=0)
+            return of_tested.sum(axis=0) / np.maximum(left, 1e-300)
 
         # A missing pair that a shuffle brings in has the residuals' mean, which is zero.
         n = self.orders.shape[1]
         square = np.zeros((n, n))
         square[self.first, self.second] = square[self.second, self.first] = residuals
-        by_chance = []
-        for rows in row_chunks(len(self.orders), max(VALUES_AT_ONCE // len(response), 1)):
-            orders = self.orders[rows]
-            by_chance.append(
-                explained(square.take(n * orders[:, self.first] + orders[:, self.second]))
+        cells = n * self.first + self.second
+
+        def shuffled(rows: slice) -> Floats:
+            squares = (
+                square.take(order, axis=0).take(order, axis=1) for order in self.orders[rows]
             )
+            return explained(np.array([one.take(cells) for one in squares]))
+
+        chunks = row_chunks(len(self.orders), max(VALUES_AT_ONCE // n**2, 1))
+        by_chance = list(side_by_side(shuffled, chunks, n))
         observed = min(explained(residuals[None])[0], 1)
         sign = np.sign(residuals @ novel) if novel.ndim == 1 else 1
         return float(sign * np.sqrt(observed)), p_value(observed, np.concatenate(by_chance))

@@ -17,7 +17,8 @@ def pearson(x: Floats, y: Floats) -> float | None:
     """None where it is undefined, or is ±1 by construction."""
     if len(x) < 3 or not (np.ptp(x) > 0 and np.ptp(y) > 0):
         return None
-    return float(np.corrcoef(x, y)[0, 1])
+    x, y = x - x.mean(), y - y.mean()
+    return float(np.clip(x @ y / np.sqrt((x @ x) * (y @ y)), -1, 1))
 
 
 def naive_p(t: float, freedom: int) -> float:
@@ -39,14 +40,22 @@ class Regression:
         return float(np.sqrt(max(self.adjusted_r_squared, 0)))
 
 
-def regress(speech: Floats, geo: Floats, lex: Floats) -> Regression | None:
-    """Least squares of speech ~ geo * lex on transformed values; None if they cannot support it."""
-    design = np.column_stack([np.ones(len(geo)), geo, lex, geo * lex])
-    freedom = len(design) - design.shape[1]
-    if freedom < 1 or not np.ptp(speech) > 0 or np.linalg.matrix_rank(design) < design.shape[1]:
-        return None
-    inverse = np.linalg.pinv(design)
-    coefficients = inverse @ speech
-    variance = ((speech - design @ coefficients) ** 2).sum() / freedom
-    errors = np.sqrt(variance * (inverse**2).sum(axis=1))
-    return Regression(coefficients, errors, freedom, float(1 - variance / speech.var(ddof=1)))
+class Design:
+    """Least squares of any speech distances on geo * lex, all as transformed values."""
+
+    def __init__(self, geo: Floats, lex: Floats) -> None:
+        self._terms = np.array([np.ones(len(geo)), geo, lex, geo * lex])
+        self._freedom = len(geo) - len(self._terms)
+        self._is_usable = self._freedom > 0 and np.linalg.matrix_rank(self._terms.T) == 4
+        if self._is_usable:
+            self._inverse = np.linalg.pinv(self._terms.T)
+            self._spreads = (self._inverse**2).sum(axis=1)
+
+    def fit(self, speech: Floats) -> Regression | None:
+        """None if the pairs cannot support it."""
+        if not (self._is_usable and np.ptp(speech) > 0):
+            return None
+        coefficients = self._inverse @ speech
+        variance = ((speech - coefficients @ self._terms) ** 2).sum() / self._freedom
+        errors, explained = np.sqrt(variance * self._spreads), 1 - variance / speech.var(ddof=1)
+        return Regression(coefficients, errors, self._freedom, float(explained))

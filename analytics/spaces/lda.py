@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import cholesky, lapack
 
 from isophone.analytics.arrays import Codes, Floats, cosine_distances, group_means, row_chunks
 
@@ -52,22 +52,35 @@ def fit_space(
     counts each language once, however many clips it has. `nuisance` has rows whose outer products
     are added to that covariance, so that their directions count for less.
     """
+    space, weights, means = _whitened(vectors, codes, shrinkage, balanced, nuisance)
+    _, singular, rotation = np.linalg.svd(np.sqrt(weights)[:, None] * space.transform(means))
+    variances = singular[singular > TOLERANCE * singular.max(initial=1e-6)] ** 2
+    axes = space.axes @ rotation.T
+    # An axis has no natural sign. Fixing one keeps plots the same from machine to machine.
+    signs = np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+    leftover = space.leftover @ rotation.T * signs
+    return Space(space.centre, axes * signs, variances / variances.sum(), leftover)
+
+
+def whiten_space(
+    vectors: Floats, codes: Codes, shrinkage: float, balanced: bool, nuisance: Floats | None
+) -> Space:
+    """The same space before it is turned. It has the same distances, but no discriminants."""
+    return _whitened(vectors, codes, shrinkage, balanced, nuisance)[0]
+
+
+def _whitened(
+    vectors: Floats, codes: Codes, shrinkage: float, balanced: bool, nuisance: Floats | None
+) -> tuple[Space, Floats, Floats]:
     counts = np.bincount(codes)
     means = group_means(vectors, codes)
     weights = np.full(len(counts), 1 / len(counts)) if balanced else counts / len(codes)
     within = within_covariance(vectors, codes, means)
-    whitening = whitening_of(within, shrinkage, nuisance)
-    centre = weights @ means
-    spread = np.sqrt(weights)[:, None] * ((means - centre) @ whitening)
-    _, singular, rotation = np.linalg.svd(spread)
-    variances = singular[singular > TOLERANCE * singular.max(initial=1e-6)] ** 2
-    axes = whitening @ rotation.T
-    # An axis has no natural sign. Fixing one keeps plots the same from machine to machine.
-    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
+    axes = whitening_of(within, shrinkage, nuisance)
     leftover = np.zeros(axes.shape[1])
     if nuisance is not None:
         leftover = _leftover(whitening_of(within, shrinkage), nuisance) @ axes
-    return Space(centre, axes, variances / variances.sum(), leftover)
+    return Space(weights @ means, axes, np.empty(0), leftover), weights, means
 
 
 def _leftover(plain_whitening: Floats, nuisance: Floats) -> Floats:
@@ -95,15 +108,16 @@ def whitening_of(covariance: Floats, shrinkage: float, nuisance: Floats | None =
     """Dimensions x axes, on which the shrunk covariance plus the nuisance is the identity."""
     scale = np.sqrt(np.diag(covariance))
     scale = np.where(scale > 1e-7 * scale.max(), scale, 1)
-    shrunk = (1 - shrinkage) * covariance / np.outer(scale, scale)
+    shrunk = covariance * ((1 - shrinkage) / scale)
+    shrunk /= scale[:, None]
     shrunk[np.diag_indices_from(shrunk)] += shrinkage
     if nuisance is not None:
         standardised = nuisance / scale
         shrunk += standardised.T @ standardised
     if shrinkage > TOLERANCE**2:
         # No direction can vanish, and a triangular factor costs a fraction of the eigenvectors.
-        inverse, _ = lapack.dtrtri(np.linalg.cholesky(shrunk), lower=True)
-        return inverse.T / scale[:, None]
+        factor = cholesky(shrunk.T, overwrite_a=True, check_finite=False)
+        return lapack.dtrtri(factor, overwrite_c=True)[0] / scale[:, None]
     values, directions = np.linalg.eigh(shrunk)
     kept = values > TOLERANCE**2
     return directions[:, kept] / np.sqrt(values[kept]) / scale[:, None]

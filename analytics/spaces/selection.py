@@ -6,7 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from isophone.analytics.arrays import Codes, Floats, Mask, group_sums, row_chunks, unit_rows
+from isophone.analytics.arrays import (
+    Codes,
+    Floats,
+    Mask,
+    group_means,
+    group_sums,
+    row_chunks,
+    unit_rows,
+)
 
 Metric = Literal["cosine", "euclidean"]
 
@@ -49,7 +57,7 @@ def _euclidean_totals(
 ) -> Iterable[tuple[slice, Floats]]:
     """Quadratic by nature, so it goes tile by tile and meets each pair of clips once."""
     # Centring keeps single precision accurate when the squared distances are expanded.
-    centre = vectors.mean(axis=0, dtype=float).astype(np.float32)
+    centre = group_means(vectors, np.zeros(len(codes), int))[0].astype(np.float32)
     tiles = list(row_chunks(len(codes), TILE))
     totals = np.zeros((len(codes), len(counts)))
     for index, rows in enumerate(tiles):

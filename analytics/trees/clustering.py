@@ -12,6 +12,8 @@ from scipy.spatial.distance import squareform
 from isophone.analytics.arrays import Floats
 
 Clade = frozenset[int]
+# Two nodes and the height at which they join. The leaves are numbered first, and then each merge.
+Merges = list[tuple[int, int, float]]
 
 
 @dataclass(frozen=True)
@@ -42,19 +44,41 @@ def _joined(children: Iterable[Tree], height: float) -> Tree:
     return Tree(leaves, max(height, *(child.height for child in ordered)), ordered)
 
 
+def merges_of(distances: Floats, without: int | None = None) -> Merges:
+    """Average linkage of every row, or of all but one."""
+    if without is not None:
+        distances = np.delete(np.delete(distances, without, axis=0), without, axis=1)
+    merges = linkage(squareform(distances, checks=False), "average")
+    return list(zip(*merges[:, :2].astype(int).T.tolist(), merges[:, 2].tolist(), strict=True))
+
+
 def upgma(distances: Floats, leaves: Sequence[int] | None = None) -> Tree:
     """Average linkage of `leaves`, or of every row. A height is the mean distance that it joins."""
     rows = range(len(distances)) if leaves is None else leaves
     nodes = [Tree((row,)) for row in rows]
-    pairs = squareform(distances[np.ix_(rows, rows)], checks=False)
-    for first, second, height, _ in linkage(pairs, "average").tolist():
-        nodes.append(_joined([nodes[int(first)], nodes[int(second)]], height))
+    for first, second, height in merges_of(distances.take(rows, axis=0).take(rows, axis=1)):
+        nodes.append(_joined([nodes[first], nodes[second]], height))
     return nodes[-1]
 
 
 def clade_shares(trees: Sequence[Tree]) -> dict[Clade, float]:
     counts = Counter(clade for tree in trees for clade in tree.clades())
     return {clade: count / len(trees) for clade, count in counts.items()}
+
+
+def supports(trees: Sequence[Tree], resamples: Iterable[Floats]) -> list[dict[Clade, float]]:
+    """For each tree, the share of the resamples whose own tree of those leaves has each clade."""
+    counts = [dict.fromkeys(tree.clades() - {tree.clade}, 0) for tree in trees]
+    n_resamples = 0
+    for distances in resamples:
+        n_resamples += 1
+        for tree, own in zip(trees, counts, strict=True):
+            for clade in upgma(distances, sorted(tree.leaves)).clades() & own.keys():
+                own[clade] += 1
+    return [
+        {clade: count / n_resamples for clade, count in own.items() if n_resamples}
+        for own in counts
+    ]
 
 
 def greedy_consensus(shares: dict[Clade, float], distances: Floats) -> Tree:
@@ -87,11 +111,17 @@ def greedy_consensus(shares: dict[Clade, float], distances: Floats) -> Tree:
     return roots[0]
 
 
-def sister_groups(tree: Tree, without: int | None = None) -> dict[int, Clade]:
+def sister_groups(
+    merges: Merges, leaves: Sequence[int], without: int | None = None
+) -> dict[int, tuple[int, ...]]:
     """The leaves that each leaf is first joined to, once `without` is pruned from the tree."""
-    sisters: dict[int, Clade] = {}
-    for node, _ in tree.walk():
-        clade = frozenset(leaf for leaf in node.leaves if leaf != without)
-        if len(clade) > 1:
-            sisters |= dict.fromkeys(clade, clade)
-    return {leaf: clade - {leaf} for leaf, clade in sisters.items()}
+    groups: list[tuple[int, ...]] = [(leaf,) * (leaf != without) for leaf in leaves]
+    sisters = {}
+    for first, second, _ in merges:
+        one, other = groups[first], groups[second]
+        if len(one) == 1 and other:
+            sisters[one[0]] = other
+        if len(other) == 1 and one:
+            sisters[other[0]] = one
+        groups.append(one + other)
+    return sisters

@@ -30,21 +30,34 @@ def triplet_agreement(
     """
     expected, found = _shared_groups(reference), _shared_groups(tree)
     n = len(found)
-    joined = np.triu(expected, 1)
-    triplets = np.flatnonzero(joined[:, :, None] > expected[:, None, :])
-    if not len(triplets):
+    first, second, third = _resolved_triplets(expected, seed)
+    if not len(first):
         return None
-    if len(triplets) > MOST_TRIPLETS:
-        triplets = np.sort(np.random.default_rng(seed).choice(triplets, MOST_TRIPLETS, False))
-    inner, outer = triplets // n, triplets // n**2 * n + triplets % n
 
     def agreement(order: Codes) -> float:
-        depths = found[order][:, order].ravel()
-        return np.count_nonzero(depths.take(inner) > depths.take(outer)) / len(triplets)
+        rows = n * order.take(first)
+        inner, outer = (found.take(rows + order.take(other)) for other in (second, third))
+        return np.count_nonzero(inner > outer) / len(first)
 
     observed = agreement(np.arange(n))
     by_chance = np.array([agreement(order) for order in shuffles(n, n_permutations, seed)])
-    return Agreement(p_value(observed, by_chance), observed, by_chance.mean(), len(triplets))
+    return Agreement(p_value(observed, by_chance), observed, by_chance.mean(), len(first))
+
+
+def _resolved_triplets(shared: Codes, seed: int) -> Codes:
+    """As three rows of leaves. A thousand leaves have too many to list, so they are counted."""
+    n, joined = len(shared), np.triu(shared, 1)
+    counts = np.array([np.sort(shared[leaf]).searchsorted(joined[leaf]).sum() for leaf in range(n)])
+    total, starts = counts.sum(), counts.cumsum() - counts
+    if total > MOST_TRIPLETS:
+        ranks = np.sort(np.random.default_rng(seed).choice(total, MOST_TRIPLETS, False))
+    else:
+        ranks = np.arange(total)
+    chosen = [
+        leaf * n**2 + np.flatnonzero(joined[leaf, :, None] > shared[leaf])[own - starts[leaf]]
+        for leaf, own in enumerate(np.split(ranks, ranks.searchsorted(starts[1:])))
+    ]
+    return np.array(np.unravel_index(np.concatenate(chosen), (n, n, n)))
 
 
 def _shared_groups(lineages: Lineages) -> Codes:

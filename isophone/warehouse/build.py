@@ -1,5 +1,6 @@
 """Running the packaged dbt project on a warehouse."""
 
+import gc
 import json
 import os
 import re
@@ -38,7 +39,11 @@ def build(db: Path, settings: Mapping[str, Any] | None = None, select: Sequence[
             *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
             *(("--select", *select) if select else ()),
         ]
-        with _plain_path(db) as path, _environment(ISOPHONE_DB=str(path), DO_NOT_TRACK="1"):
+        with (
+            _plain_path(db) as path,
+            _environment(ISOPHONE_DB=str(path), DO_NOT_TRACK="1"),
+            _rare_collections(),
+        ):
             _run_dbt(arguments, command)
 
 
@@ -85,6 +90,17 @@ def _plain_path(db: Path) -> Iterator[Path]:
     with TemporaryDirectory() as folder:
         Path(folder, "link").symlink_to(db.parent, target_is_directory=True)
         yield Path(folder, "link", db.name)
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """dbt makes millions of small objects, and Python would keep searching them for garbage."""
+    before = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 @contextmanager

@@ -2,13 +2,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from isophone.warehouse.distances.stability import stability_table
+from isophone.warehouse.distances.samples import stability_table
 
 
 def model(dbt: Any, session: Any) -> pa.Table:
-    return stability_table(
-        dbt.ref("int_speech_distances"),
-        dbt.ref("int_used_vectors"),
-        dbt.ref("int_encoders"),
-        dbt.ref("int_settings"),
-    )
+    return stability_table(dbt.ref("int_sample_distances"))

@@ -2,7 +2,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from isophone.warehouse.distances.stability import leave_one_out_table
+from isophone.warehouse.trees.leaving_out import leave_one_out_table
 
 
 def model(dbt: Any, session: Any) -> pa.Table:

@@ -4,6 +4,7 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import squareform
 from simulated_studies import made_up, sister_centres, true_distances
 
 from isophone.analytics.arrays import group_means
@@ -44,7 +45,8 @@ def test_a_contrast_is_measured_as_a_fit_without_it_would(rng):
     contrasts, other = rng.normal(size=(30, 12)), rng.normal(size=12)
     covariance = contrasts.T @ contrasts / 30
     axes = np.linalg.cholesky(np.linalg.inv(covariance))
-    for_products, for_squares = Fit(axes, np.diag(covariance), 30, 0).without_each(contrasts)
+    fit = Fit(axes, np.diag(covariance), 30, 0)
+    for_products, for_squares = fit.without_each(contrasts, contrasts @ axes)
     without = np.linalg.inv(contrasts[1:].T @ contrasts[1:] / 30)
     assert for_products[0] @ (other @ axes) == pytest.approx(contrasts[0] @ without @ other)
     assert for_squares[0] @ for_squares[0] == pytest.approx(contrasts[0] @ without @ contrasts[0])
@@ -52,9 +54,9 @@ def test_a_contrast_is_measured_as_a_fit_without_it_would(rng):
 
 def test_unfitted_deviations_are_those_from_the_mean_of_all_clips(rng):
     vectors = rng.normal(size=(12, 5))
-    voices = voices_of(
-        vectors, np.array([7, 7, 7, 2, UNKNOWN, 7, 4, 4, UNKNOWN, 2, 2, 7]), np.eye(5)
-    )
+    speakers = np.array([7, 7, 7, 2, UNKNOWN, 7, 4, 4, UNKNOWN, 2, 2, 7])
+    _, voices = voices_of([(vectors[:4], speakers[:4]), (vectors, speakers)], np.eye(5))
+    assert voices.means[-1] == pytest.approx(vectors[speakers == 7].mean(axis=0))
     assert voices.n_clips.tolist() == [1, 1, 2, 3, 5]
     assert voices.for_products == pytest.approx(voices.means - vectors.mean(axis=0))
 
@@ -127,6 +129,6 @@ def test_a_lone_voice_among_unknown_speakers_gets_a_wider_interval(rng):
 
 def test_all_principal_axes_give_the_distances_back(rng):
     distances = true_distances(sister_centres(6, rng, 10))
-    steps = list(on_principal_axes(distances))
+    steps = list(map(squareform, on_principal_axes(distances, *np.triu_indices(len(distances), 1))))
     assert steps[-2] == pytest.approx(distances, abs=1e-6)
     assert abs(steps[0] - distances).max() > 0.1

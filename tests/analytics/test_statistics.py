@@ -15,7 +15,13 @@ from isophone.analytics.distances.stability import (
 from isophone.analytics.relationships.permutation import PairTest
 from isophone.analytics.spaces.cohesion import two_clusters
 from isophone.analytics.spaces.components import principal_axes
-from isophone.analytics.trees.clustering import clade_shares, greedy_consensus, sister_groups, upgma
+from isophone.analytics.trees.clustering import (
+    clade_shares,
+    greedy_consensus,
+    merges_of,
+    sister_groups,
+    upgma,
+)
 from isophone.analytics.trees.triplets import triplet_agreement
 
 
@@ -86,9 +92,9 @@ def test_consensus_keeps_the_commonest_groups_that_fit():
 
 
 def test_sisters_are_found_after_pruning():
-    tree = upgma(line(0, 1, 3, 9))
-    assert sister_groups(tree) == {0: {1}, 1: {0}, 2: {0, 1}, 3: {0, 1, 2}}
-    assert sister_groups(tree, without=1) == {0: {2}, 2: {0}, 3: {0, 2}}
+    merges = merges_of(line(0, 1, 3, 9))
+    assert sister_groups(merges, range(4)) == {0: (1,), 1: (0,), 2: (0, 1), 3: (2, 0, 1)}
+    assert sister_groups(merges, range(4), without=1) == {0: (2,), 2: (0,), 3: (2, 0)}
 
 
 def test_agreement_counts_the_triplets_that_the_reference_resolves():
@@ -107,15 +113,15 @@ def test_with_the_papers_clips_the_samples_are_the_papers(data):
     counts = np.array([int(row.split(",")[4]) for row in table])
     pool = common_pool(counts, 4)
     assert (pool, (counts >= pool).sum()) == (1000, 70)
-    assert consensus_plan(pool) == (50, 20)
+    assert consensus_plan(pool) == {50: 20}
     assert stability_plan(pool)[10] == stability_plan(pool)[100] == 10
 
 
 def test_samples_shrink_with_the_clips():
     assert common_pool(np.array([1000, 20, 20, 20, 20, 9]), 4) == 20
     assert common_pool(np.array([50, 50, 50]), 4) == 0
-    assert (stability_plan(20), consensus_plan(20)) == ({5: 4, 10: 2}, (5, 4))
-    assert (stability_plan(9), consensus_plan(14)) == ({}, None)
+    assert (stability_plan(20), consensus_plan(20)) == ({5: 4, 10: 2}, {5: 4})
+    assert (stability_plan(9), consensus_plan(14)) == ({}, {})
 
 
 def test_profiles_are_correlated_without_the_zero_to_itself(rng):

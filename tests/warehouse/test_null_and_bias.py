@@ -18,9 +18,10 @@ from simulated_studies import (
 )
 
 from isophone import Warehouse
-from isophone.warehouse.distances.stability import refits_without_each, refitted_distances
+from isophone.warehouse.distances.samples import refitted_distances
 from isophone.warehouse.placement.wording import summary_of
 from isophone.warehouse.status import findings
+from isophone.warehouse.trees.leaving_out import refits_without_each
 
 LANGUAGES = ["fin", "ekk", "spa", "ita", "deu", "nld", "rus", "pol", "tur"]
 

@@ -12,15 +12,12 @@ from simulated_studies import Population, true_distances
 from isophone.analytics.arrays import cosine_distances
 from isophone.analytics.distances.speaker_resampling import speaker_means
 from isophone.warehouse.distances.estimates import speaker_sample
-from isophone.warehouse.distances.stability import (
-    DisjointSamples,
-    refits_without_each,
-    refitted_distances,
-)
+from isophone.warehouse.distances.samples import DisjointSamples, refitted_distances
 from isophone.warehouse.settings import Settings, resolve_settings
 from isophone.warehouse.spaces.fitting import fit, used_clips
 from isophone.warehouse.spaces.studies import Study
 from isophone.warehouse.study.clips import Clips, matrix, texts
+from isophone.warehouse.trees.leaving_out import refits_without_each
 
 
 def study_of(recipe="default", languages="abcde", **shape):
@@ -104,8 +101,10 @@ def test_leaving_a_language_out_equals_a_refit(recipe, dimensions):
 
 
 def test_each_sample_has_its_own_clips_and_its_own_fit(monkeypatch):
-    fitted, fit = [], Study.fit
-    monkeypatch.setattr(Study, "fit", lambda self, clips: fitted.append(clips) or fit(self, clips))
+    fitted, fit = [], Study.whiten
+    monkeypatch.setattr(
+        Study, "whiten", lambda self, clips: fitted.append(clips) or fit(self, clips)
+    )
     pool = DisjointSamples.of(study_of(clips=[30, 30, 40, 30, 10]))
     pool.distances(10, 3)
     assert [np.bincount(clips.codes).tolist() for clips in fitted] == [[10] * 4] * 3

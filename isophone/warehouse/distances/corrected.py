@@ -49,4 +49,5 @@ class CorrectedStudy:
         return (self._among_own(self._estimate.without(language)) for language in self._own)
 
     def _among_own(self, matrix: Floats) -> Floats:
-        return matrix[np.ix_(self._own, self._own)]
+        is_whole = len(matrix) == len(self._own)
+        return matrix if is_whole else matrix[np.ix_(self._own, self._own)]

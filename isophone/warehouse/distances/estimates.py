@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +19,7 @@ from isophone.analytics.spaces.lda import Space
 from isophone.warehouse.distances.corrected import CorrectedStudy
 from isophone.warehouse.spaces.fitting import centre_weights
 from isophone.warehouse.spaces.studies import Study, fitted_studies
-from isophone.warehouse.tables import Row, from_rows
+from isophone.warehouse.tables import Row, from_columns
 
 # The speakers that are resampled must stand for the clips that the distance was measured on.
 LEAST_KNOWN_SHARE = 0.9
@@ -81,35 +80,43 @@ def estimate_of(study: Study, space: Space) -> Estimate:
 
 
 def estimates_table(*study_inputs: Relation) -> pa.Table:
-    return from_rows(
+    return from_columns(
         "encoder varchar, language_a varchar, language_b varchar, corrected double, low double, "
         "high double, obstacle varchar, is_distinct_a boolean, is_distinct_b boolean, "
         "languages_differ boolean",
         (
-            {"encoder": study.encoder, **row}
+            _pairs(study, estimate_of(study, space))
             for study, space in fitted_studies(*study_inputs)
             if space.n_discriminants > 1 and len(study.clips.names) > 1
-            for row in _pairs(study.clips.names, estimate_of(study, space))
         ),
     )
 
 
-def _pairs(names: list[str], estimate: Estimate) -> Iterator[Row]:
-    low, high = estimate.intervals()
-    # `lda_cosine` is rounded, and must stay inside when it lies on a bound.
-    low = np.maximum(np.floor(low * 1e6 - 0.01) / 1e6, 0)
-    high = np.minimum(np.ceil(high * 1e6 + 0.01) / 1e6, 2)
-    for a, b in combinations(range(len(names)), 2):
-        row: Row = {"language_a": names[a], "language_b": names[b]}
-        if obstacles := [estimate.obstacles[side] for side in (a, b) if side in estimate.obstacles]:
-            row["obstacle"] = " and ".join(obstacles)
-        else:
-            row |= {"low": low[a, b], "high": high[a, b]}
-        if isinstance(estimate, CorrectedStudy):
-            row |= {
-                "corrected": estimate.distances[a, b],
-                "is_distinct_a": bool(estimate.is_distinct[a]),
-                "is_distinct_b": bool(estimate.is_distinct[b]),
-                "languages_differ": estimate.languages_differ,
-            }
-        yield row
+def _pairs(study: Study, estimate: Estimate) -> Row:
+    names = np.array(study.clips.names, object)
+    a, b = np.triu_indices(len(names), 1)
+    unknown = np.full(len(a), None)
+    obstacles, has_obstacle = unknown.copy(), np.isin([a, b], list(estimate.obstacles)).any(axis=0)
+    obstacles[has_obstacle] = [
+        " and ".join(filter(None, map(estimate.obstacles.get, pair)))
+        for pair in zip(a[has_obstacle], b[has_obstacle], strict=True)
+    ]
+    low, high = (np.where(has_obstacle, np.nan, bound[a, b]) for bound in estimate.intervals())
+    columns = {
+        "encoder": np.full(len(a), study.encoder, object),
+        "language_a": names[a],
+        "language_b": names[b],
+        # `lda_cosine` is rounded, and must stay inside when it lies on a bound.
+        "low": np.maximum(np.floor(low * 1e6 - 0.01) / 1e6, 0),
+        "high": np.minimum(np.ceil(high * 1e6 + 0.01) / 1e6, 2),
+        "obstacle": obstacles,
+    }
+    if not isinstance(estimate, CorrectedStudy):
+        lacking = ("corrected", "is_distinct_a", "is_distinct_b", "languages_differ")
+        return columns | dict.fromkeys(lacking, unknown)
+    return columns | {
+        "corrected": estimate.distances[a, b],
+        "is_distinct_a": estimate.is_distinct[a],
+        "is_distinct_b": estimate.is_distinct[b],
+        "languages_differ": np.full(len(a), estimate.languages_differ),
+    }

@@ -14,9 +14,9 @@ from isophone.warehouse.spaces.fitting import (
     OUTLIER,
     USED,
     centre_weights,
-    fit,
     judge_clips,
     measure,
+    whiten,
 )
 from isophone.warehouse.study.clips import Clips, with_speakers
 
@@ -36,7 +36,7 @@ class ReferenceSpace:
 
     @cached_property
     def space(self) -> Space:
-        return fit(self.used, self._settings, self._nuisance)
+        return whiten(self.used, self._settings, self._nuisance)
 
     @cached_property
     def _sample(self) -> Sample:

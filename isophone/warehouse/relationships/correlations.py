@@ -1,21 +1,20 @@
 """How speech distance goes with geography and vocabulary: Table 1, Figs 3 and 4 of Törö et al."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyRelation as Relation
 
-from isophone.analytics.arrays import Codes, Floats, Mask, cosine_distances, encode
+from isophone.analytics.arrays import Codes, Floats, Mask, cosine_distances
 from isophone.analytics.relationships.controls import correlation, without
 from isophone.analytics.relationships.permutation import PairTest
-from isophone.analytics.relationships.regression import naive_p, pearson, regress, transformed
+from isophone.analytics.relationships.regression import Design, naive_p, pearson, transformed
 from isophone.analytics.spaces.components import on_principal_axes
 from isophone.warehouse.distances.matrices import (
-    column,
     languages_of,
     pairs_by_encoder,
     speech_matrices,
@@ -38,33 +37,45 @@ CORRELATIONS = "emb_geo double, emb_lex double, emb_geo_lex double"
 class Pairs:
     """Rows of `int_comparable_pairs`."""
 
-    rows: list[Row]
+    table: pa.Table
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, rows: Mask) -> "Pairs":
+        return self if rows.all() else Pairs(self.table.filter(rows))
+
+    def column(self, name: str) -> Floats:
+        """NULL becomes NaN."""
+        return self.table[name].cast(pa.float64()).to_numpy()
 
     @cached_property
     def languages(self) -> list[str]:
-        return languages_of(self.rows)
+        return languages_of(self.table)
 
     @cached_property
     def sides(self) -> Codes:
         """Each pair's two indices into `languages`, as two rows."""
-        names = [row[side] for side in ("language_a", "language_b") for row in self.rows]
-        return encode(names).reshape(2, -1)
+        sides = (self.table[side] for side in ("language_a", "language_b"))
+        return np.array([pc.index_in(side, pa.array(self.languages)) for side in sides], int)
 
     @property
     def counts(self) -> Row:
-        return {"n_languages": len(self.languages), "n_pairs": len(self.rows)}
+        return {"n_languages": len(self.languages), "n_pairs": len(self)}
 
     @cached_property
     def references(self) -> tuple[Floats, Floats]:
-        return column(self.rows, "geographic_km"), column(self.rows, "lexical_ldnd")
+        return self.column("geographic_km"), self.column("lexical_ldnd")
 
-    def measures(self, speech: Floats | None = None) -> tuple[Floats, Floats, Floats]:
-        """Speech, geography and lexicon, transformed. Speech is `lda_cosine` unless given."""
-        speech = column(self.rows, "lda_cosine") if speech is None else speech
-        return transformed(speech, *self.references)
+    def measures(self) -> tuple[Floats, Floats, Floats]:
+        """Speech, geography and lexicon, transformed."""
+        return transformed(self.column("lda_cosine"), *self.references)
 
     def having(self, *measures: Floats) -> "Pairs":
-        return Pairs(list(compress(self.rows, _are_known(*measures))))
+        return self[_are_known(*measures)]
+
+    def among(self, members: set[str]) -> "Pairs":
+        return self[np.isin(self.languages, list(members))[self.sides].all(axis=0)]
 
     def test(self, settings: Settings) -> PairTest:
         return PairTest.of(self.sides[0], self.sides[1], settings.n_permutations, settings.seed)
@@ -91,31 +102,40 @@ def correlations_table(pairs: Relation, facts: Relation, settings: Relation) -> 
 
 
 def _correlations(speech: Floats, geo: Floats, lex: Floats) -> Row:
-    regression = regress(*_known(speech, geo, lex))
-    return {
-        "emb_geo": pearson(*_known(speech, geo)),
-        "emb_lex": pearson(*_known(speech, lex)),
-        "emb_geo_lex": regression.combined_r if regression else None,
-        "geo_lex": pearson(*_known(geo, lex)),
-    }
+    return _correlating(geo, lex)(speech) | {"geo_lex": pearson(*_known(geo, lex))}
+
+
+def _correlating(geo: Floats, lex: Floats) -> Callable[[Floats], Row]:
+    """For any speech distances of these pairs."""
+    has_geo, has_lex, has_both = _are_known(geo), _are_known(lex), _are_known(geo, lex)
+    geo, lex, design = geo[has_geo], lex[has_lex], Design(*_known(geo, lex))
+
+    def correlations(speech: Floats) -> Row:
+        regression = design.fit(speech[has_both])
+        return {
+            "emb_geo": pearson(speech[has_geo], geo),
+            "emb_lex": pearson(speech[has_lex], lex),
+            "emb_geo_lex": regression.combined_r if regression else None,
+        }
+
+    return correlations
 
 
 def _groups(pairs: Relation, facts: list[Row], settings: Settings) -> Iterator[tuple[Row, Pairs]]:
     own = group_members(settings, facts)
-    for encoder, rows in pairs_by_encoder(pairs).items():
-        groups = {
-            name: [row for row in rows if {row["language_a"], row["language_b"]} <= members]
-            for name, members in sorted((_large_families(rows, facts, settings.unit) | own).items())
-        }
+    for encoder, table in pairs_by_encoder(pairs):
+        everyone = Pairs(table)
+        families = _large_families(everyone.languages, facts, settings.unit)
+        groups = {name: everyone.among(keys) for name, keys in sorted((families | own).items())}
         for name, is_related in BY_KINSHIP.items():
-            groups[name] = [row for row in rows if row["same_family"] is is_related]
-        for name, chosen in {**groups, OVERALL: rows}.items():
+            groups[name] = everyone[everyone.column("same_family") == is_related]
+        for name, chosen in {**groups, OVERALL: everyone}.items():
             if len(chosen) >= FEWEST_PAIRS:
-                yield {"encoder": encoder, "language_group": name}, Pairs(chosen)
+                yield {"encoder": encoder, "language_group": name}, chosen
 
 
-def _large_families(pairs: list[Row], facts: list[Row], unit: str) -> dict[str, set[str]]:
-    families = families_among(languages_of(pairs), facts)
+def _large_families(languages: list[str], facts: list[Row], unit: str) -> dict[str, set[str]]:
+    families = families_among(languages, facts)
     if unit == "language" and "afr" in families.get("Germanic", ()):
         families["Germanic w/o Afrikaans"] = families["Germanic"] - {"afr"}
     return {name: keys for name, keys in families.items() if len(keys) >= FEWEST_IN_FAMILY}
@@ -147,7 +167,7 @@ def _mantel_tests(pairs: Pairs, settings: Settings) -> Iterator[Row]:
         "emb_lex_given_geo": (speech, lex, geo),
     }.items():
         own = pairs.having(*measures)
-        freedom = len(own.rows) - len(measures)
+        freedom = len(own) - len(measures)
         if freedom <= 0 or len(own.languages) < FEWEST_TO_SHUFFLE:
             continue
         if result := own.test(settings).run(*_known(*measures)):
@@ -174,7 +194,7 @@ def regression_table(pairs: Relation, settings: Relation) -> pa.Table:
         "adjusted_r_squared double, n_languages integer, n_pairs integer, n_permutations integer",
         (
             {"encoder": encoder, **row, "n_permutations": recipe.n_permutations}
-            for encoder, rows in pairs_by_encoder(pairs).items()
+            for encoder, rows in pairs_by_encoder(pairs)
             for row in _regression_terms(Pairs(rows), recipe)
         ),
     )
@@ -183,7 +203,7 @@ def regression_table(pairs: Relation, settings: Relation) -> pa.Table:
 def _regression_terms(pairs: Pairs, settings: Settings) -> Iterator[Row]:
     pairs = pairs.having(*pairs.references)
     speech, geo, lex = pairs.measures()
-    regression = regress(speech, geo, lex)
+    regression = Design(geo, lex).fit(speech)
     if regression is None:
         return
     test = pairs.test(settings)
@@ -222,24 +242,25 @@ def dimensions_table(pairs: Relation, coordinates: Relation, corrected: Relation
     }
 
     def rows(encoder: str, chosen: Pairs) -> Iterator[Row]:
-        raw = column(chosen.rows, "raw_cosine")
-        yield {"measure": "raw_cosine", **_correlations(*chosen.measures(raw))}
+        raw, geo, lex = transformed(chosen.column("raw_cosine"), *chosen.references)
+        correlations = _correlating(geo, lex)
+        yield {"measure": "raw_cosine", **correlations(raw)}
         centroids = np.array([points[encoder, language] for language in chosen.languages])
         sizes = range(2, centroids.shape[1] + 1)
         if matrix := matrices.get(encoder):
-            kept = [matrix.languages.index(language) for language in chosen.languages]
-            steps = (d[np.ix_(kept, kept)] for d in on_principal_axes(matrix.distances))
+            kept = np.array([matrix.languages.index(language) for language in chosen.languages])
+            steps = on_principal_axes(matrix.distances, *kept[chosen.sides])
         else:
-            steps = (cosine_distances(centroids[:, :n], centroids[:, :n]) for n in sizes)
+            squares = (cosine_distances(centroids[:, :n], centroids[:, :n]) for n in sizes)
+            steps = (square[tuple(chosen.sides)] for square in squares)
         for n, distances in zip(sizes, steps, strict=False):
-            correlations = _correlations(*chosen.measures(distances[tuple(chosen.sides)]))
-            yield {"measure": "lda_cosine", "n_dimensions": n, **correlations}
+            yield {"measure": "lda_cosine", "n_dimensions": n, **correlations(np.exp(distances))}
 
     return from_rows(
         f"encoder varchar, measure varchar, n_dimensions integer, {CORRELATIONS}",
         (
             {"encoder": encoder, **row}
-            for encoder, own in pairs_by_encoder(pairs).items()
+            for encoder, own in pairs_by_encoder(pairs)
             if len(own) >= FEWEST_PAIRS
             for row in rows(encoder, Pairs(own))
         ),

@@ -5,7 +5,6 @@ from itertools import combinations
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
-from scipy.stats import rankdata
 
 from isophone.analytics.relationships.permutation import PairTest
 from isophone.analytics.relationships.regression import pearson
@@ -29,6 +28,8 @@ def encoder_agreement_table(distances: Relation, settings: Relation) -> pa.Table
 
 
 def _agreement(one: Matrix, other: Matrix, settings: Settings) -> Row | None:
+    from scipy.stats import rankdata  # a second to import
+
     shared = sorted(set(one.languages) & set(other.languages))
     if len(shared) < FEWEST_TO_SHUFFLE:
         return None

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
-from scipy.stats import ks_2samp
 
 from isophone.analytics.arrays import Floats, encode, group_means, row_chunks
 from isophone.analytics.spaces.components import principal_axes
@@ -76,7 +75,7 @@ def _genders(vectors: Relation) -> Texts:
 
 
 def _components(clips: Clips, space: Space) -> Iterator[Component]:
-    mean = clips.vectors.mean(axis=0, dtype=float)
+    mean = group_means(clips.vectors, np.zeros(len(clips), int))[0]
     shares = space.between_shares[:N_COMPONENTS]
     for method, centre, axes, variance_shares in (
         ("pca", mean, *principal_axes(clips.vectors, N_COMPONENTS)),
@@ -91,8 +90,11 @@ def _gender_tests(scores: Floats, genders: Texts, speakers: Texts) -> Row:
     """On clips, as in the paper, and on speakers' means, since one voice's clips are alike."""
     sides = [genders == gender for gender in GENDERS]
     row: Row = {"n_female": sides[0].sum(), "n_male": sides[1].sum()}
-    if all(side.any() for side in sides):
-        row["ks_statistic"], row["clip_p"] = ks_2samp(*(scores[side] for side in sides))
+    if not all(side.any() for side in sides):
+        return row
+    from scipy.stats import ks_2samp  # a second to import
+
+    row["ks_statistic"], row["clip_p"] = ks_2samp(*(scores[side] for side in sides))
     named = [side & speakers.astype(bool) for side in sides]
     if all(side.any() for side in named):
         means = [group_means(scores[s, None], encode(speakers[s].astype(str)))[:, 0] for s in named]

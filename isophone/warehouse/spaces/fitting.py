@@ -7,7 +7,7 @@ import numpy as np
 from isophone.analytics.arrays import Floats, Mask
 from isophone.analytics.distances.corrected import CorrectedDistances
 from isophone.analytics.distances.noise import Sample, measure_sample
-from isophone.analytics.spaces.lda import Space, fit_space
+from isophone.analytics.spaces.lda import Space, fit_space, whiten_space
 from isophone.analytics.spaces.selection import (
     lowest_share,
     ranks_within,
@@ -58,10 +58,7 @@ def judge_clips(
         return found
     kept = clips[enough]
     scores = silhouettes(kept.vectors, kept.codes, settings.silhouette_metric)
-    space = fit(kept, FOR_STRAYS, nuisance)
-    neighbors = neighbors_of_references(kept, space, strangers)
-    if neighbors.is_stray.any():
-        neighbors.is_stray[~_has_direction(kept, space)[kept.codes]] = False
+    neighbors = _neighbors(kept, nuisance, strangers)
     outlier = neighbors.is_stray
     if settings.outlier_share is not None:
         outlier = lowest_share(scores, kept.codes, settings.outlier_share)
@@ -71,6 +68,19 @@ def judge_clips(
     for column, values in zip(found.neighbors, neighbors, strict=True):
         column[enough] = values
     return found
+
+
+def _neighbors(clips: Clips, nuisance: Floats | None, strangers: Clips | None) -> Neighbors:
+    """Every clip is judged, but in a space that is fitted on a bounded number of them."""
+    fitted = clips
+    if np.bincount(clips.codes).max() > FOR_STRAYS.max_clips:
+        turns = ranks_within(clips.codes, seeded_draws(clips.ids, FOR_STRAYS.seed))
+        fitted = clips[turns < FOR_STRAYS.max_clips]
+    space = whiten(fitted, FOR_STRAYS, nuisance)
+    neighbors = neighbors_of_references(clips, space, strangers)
+    if neighbors.is_stray.any():
+        neighbors.is_stray[~_has_direction(fitted, space)[clips.codes]] = False
+    return neighbors
 
 
 def _has_direction(clips: Clips, space: Space) -> Mask:
@@ -86,6 +96,13 @@ def used_clips(clips: Clips, settings: Settings, nuisance: Floats | None = None)
 
 def fit(clips: Clips, settings: Settings, nuisance: Floats | None = None) -> Space:
     return fit_space(
+        clips.vectors, clips.codes, settings.shrinkage, settings.balance_languages, nuisance
+    )
+
+
+def whiten(clips: Clips, settings: Settings, nuisance: Floats | None = None) -> Space:
+    """Quicker than `fit`, for when only distances are needed."""
+    return whiten_space(
         clips.vectors, clips.codes, settings.shrinkage, settings.balance_languages, nuisance
     )
 

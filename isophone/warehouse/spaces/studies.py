@@ -1,7 +1,7 @@
 """Selecting each encoder's clips and fitting its space."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -17,9 +17,10 @@ from isophone.warehouse.spaces.fitting import (
     judge_clips,
     nuisance_of,
     used_clips,
+    whiten,
 )
 from isophone.warehouse.study.atlas import BuiltInAtlas, atlas_additions, atlas_of
-from isophone.warehouse.study.clips import Clips, clips_by_encoder
+from isophone.warehouse.study.clips import Clips, clips_by_encoder, matrix
 from isophone.warehouse.tables import from_columns, from_rows, rows_of, settings_of, where
 
 # With fewer languages than this, a cosine says more about the other languages than about the pair.
@@ -39,6 +40,9 @@ class Study:
     def fit(self, clips: Clips) -> Space:
         """The recipe's space for these clips, or for any subset of them."""
         return fit(self.with_atlas(clips), self.settings, self.nuisance)
+
+    def whiten(self, clips: Clips) -> Space:
+        return whiten(self.with_atlas(clips), self.settings, self.nuisance)
 
     @property
     def is_corrected(self) -> bool:
@@ -68,9 +72,11 @@ def fitted_studies(
 ) -> Iterator[tuple[Study, Space]]:
     """The same, each with its space from `int_spaces`."""
     for study in studies(vectors, encoders, settings):
-        (row,) = rows_of(where(spaces, encoder=study.encoder))
-        centre, axes, *others = (np.array(row[field.name]) for field in fields(Space))
-        yield study, Space(centre, axes.T, *others)
+        own = where(spaces, encoder=study.encoder).to_arrow_table()
+        centre, between_shares, leftover = (
+            np.array(own[name][0].as_py()) for name in ("centre", "between_shares", "leftover")
+        )
+        yield study, Space(centre, matrix(own["axes"][0].values).T, between_shares, leftover)
 
 
 def _atlases(encoders: Relation) -> dict[str, BuiltInAtlas | None]:

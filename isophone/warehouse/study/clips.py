@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from isophone.analytics.arrays import Codes, Floats, Mask, group_means
 from isophone.analytics.distances.voices import UNKNOWN
 from isophone.analytics.spaces.selection import seeded_draws
+from isophone.warehouse.study.vectors import interleaved, picked, room_for
 from isophone.warehouse.tables import where
 
 Texts = NDArray[np.object_]
@@ -34,14 +35,17 @@ class Clips:
     def __getitem__(self, rows: Mask | Codes) -> "Clips":
         if rows.dtype == bool and rows.all():
             return self
-        return Clips(*(getattr(self, field.name)[rows] for field in fields(self)))
+        places = np.flatnonzero(rows) if rows.dtype == bool else rows
+        labels = {name: getattr(self, name)[places] for name in _LABELS}
+        return Clips(vectors=picked(self.vectors, places), **labels)
 
     def __add__(self, other: "Clips") -> "Clips":
         if not len(self):  # then its vectors have no width yet
             return other
-        names = [field.name for field in fields(self)]
-        both = Clips(*(np.concatenate([getattr(self, n), getattr(other, n)]) for n in names))
-        return both[np.lexsort((both.ids, both.languages))]
+        both = {n: np.concatenate([getattr(self, n), getattr(other, n)]) for n in _LABELS}
+        order = np.lexsort((both["ids"], both["languages"]))
+        labels = {name: values[order] for name, values in both.items()}
+        return Clips(vectors=interleaved(self.vectors, other.vectors, order), **labels)
 
     @cached_property
     def names(self) -> list[str]:
@@ -93,6 +97,9 @@ class Clips:
         return known, np.array([first.setdefault(pair, len(first)) for pair in pairs], int)
 
 
+_LABELS = [field.name for field in fields(Clips) if field.name != "vectors"]
+
+
 def with_speakers(sets: Sequence[Clips]) -> list[tuple[Floats, Codes]]:
     """Each set's vectors and its speakers' numbers. A person has the same number in every set."""
     numbers: dict[str | None, int] = {None: UNKNOWN}
@@ -103,7 +110,7 @@ def with_speakers(sets: Sequence[Clips]) -> list[tuple[Floats, Codes]]:
 
 
 def clips_by_encoder(relation: Relation) -> Iterator[tuple[str, Clips]]:
-    """From rows of encoder, clip_id, language, person and, where needed, vector and duration_s."""
+    """From rows of encoder, clip_id, language, person, vector and, where needed, duration_s."""
     for (encoder,) in sorted(relation.select("encoder").distinct().fetchall()):
         yield encoder, read_clips(where(relation, encoder=encoder))
 
@@ -116,14 +123,12 @@ def read_clips(relation: Relation) -> Clips:
     *columns, lengths, joins = labels.order("language, clip_id").to_arrow_table().columns
     ids, languages, speakers = map(texts, columns)
     measures = lengths.to_numpy(), joins.to_numpy()
-    if "vector" not in relation.columns:
-        return Clips(ids, languages, speakers, np.empty((len(ids), 0)), *measures)
     row_of = {clip_id: row for row, clip_id in enumerate(ids)}
     vectors = np.empty((0, 0), np.float32)
     for batch in relation.select("clip_id, vector").to_arrow_reader(10_000):
         block = matrix(batch["vector"])
         if not len(vectors):
-            vectors = np.empty((len(ids), block.shape[1]), np.float32)
+            vectors = room_for(len(ids), block)
         vectors[[row_of[clip_id] for clip_id in batch["clip_id"].to_pylist()]] = block
     return Clips(ids, languages, speakers, vectors, *measures)
 

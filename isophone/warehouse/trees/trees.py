@@ -2,30 +2,39 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from operator import itemgetter
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
-from more_itertools import map_reduce
+from more_itertools import flatten, map_reduce
 
 from isophone.analytics.arrays import Floats
-from isophone.analytics.distances.stability import consensus_plan
-from isophone.analytics.trees.clustering import Clade, Tree, clade_shares, greedy_consensus, upgma
+from isophone.analytics.trees.clustering import (
+    Clade,
+    Tree,
+    clade_shares,
+    greedy_consensus,
+    supports,
+    upgma,
+)
 from isophone.analytics.trees.triplets import triplet_agreement
 from isophone.warehouse.distances.corrected import CorrectedStudy
 from isophone.warehouse.distances.estimates import Estimate, estimate_of
 from isophone.warehouse.distances.matrices import Matrix, speech_matrices
-from isophone.warehouse.distances.stability import DisjointSamples
+from isophone.warehouse.distances.samples import SamplesOfSize, read_samples
 from isophone.warehouse.settings import Settings
 from isophone.warehouse.spaces.studies import fitted_studies
 from isophone.warehouse.study.groups import families_among
-from isophone.warehouse.tables import Row, from_rows, rows_of, settings_of
+from isophone.warehouse.tables import Row, from_rows, rows_of, settings_of, where
 
 FEWEST_LANGUAGES = 3
 FEWEST_IN_FAMILY = 5
 
 
-def nodes_table(distances: Relation, facts: Relation, *study_inputs: Relation) -> pa.Table:
+def nodes_table(
+    distances: Relation, facts: Relation, samples: Relation, *study_inputs: Relation
+) -> pa.Table:
     """Each node's row also describes its tree."""
     matrices = speech_matrices(distances, FEWEST_LANGUAGES)
 
@@ -35,7 +44,8 @@ def nodes_table(distances: Relation, facts: Relation, *study_inputs: Relation) -
                 estimate = estimate_of(study, space)
                 trees = list(_upgma_trees(matrix, rows_of(facts), estimate, study.settings))
                 if not _is_noise(estimate):
-                    trees += _consensus_tree(DisjointSamples.of(study))
+                    own = where(samples, encoder=study.encoder).filter("is_for_consensus")
+                    trees += flatten(map(_consensus_tree, read_samples(own)))
                 for row in trees:
                     yield {"encoder": study.encoder, **row}
 
@@ -58,48 +68,47 @@ def _upgma_trees(
 ) -> Iterator[Row]:
     names = matrix.languages
     families = sorted(families_among(names, facts).items())
-    resamples = list(estimate.resampled_distances(settings.n_resamples, settings.seed))
-    for name, kind, members in [
+    chosen = [
         ("overall", "overall", set(names)),
         *((name, "family", keys) for name, keys in families if len(keys) >= FEWEST_IN_FAMILY),
-    ]:
-        leaves = [leaf for leaf, language in enumerate(names) if language in members]
-        tree, support = supported_tree(matrix.distances, leaves, estimate, resamples)
-        about = {"tree": name, "kind": kind, "n_replicates": len(resamples) if support else None}
+    ]
+    trees = [
+        upgma(matrix.distances, [leaf for leaf, name in enumerate(names) if name in members])
+        for _, _, members in chosen
+    ]
+    supported = zip(chosen, trees, supports_of(trees, estimate, settings), strict=True)
+    for (name, kind, _), tree, support in supported:
+        n_replicates = settings.n_resamples if support else None
+        about = {"tree": name, "kind": kind, "n_replicates": n_replicates}
         yield from ({**about, **node} for node in _nodes(tree, names, support))
 
 
-def supported_tree(
-    distances: Floats, leaves: list[int], estimate: Estimate, resamples: list[Floats]
-) -> tuple[Tree, dict[Clade, float]]:
-    """The tree of some of the languages, and the support of each group that can be given one."""
-    tree = upgma(distances, leaves)
+def supports_of(
+    trees: list[Tree], estimate: Estimate, settings: Settings
+) -> list[dict[Clade, float]]:
+    """Of each group that can be given one."""
     if _is_noise(estimate):
-        return tree, {}
-    support = _support(tree, resamples).items()
-    return tree, {clade: share for clade, share in support if clade.isdisjoint(estimate.obstacles)}
+        return [{} for _ in trees]
+    resamples = estimate.resampled_distances(settings.n_resamples, settings.seed)
+    return [
+        {clade: share for clade, share in own.items() if clade.isdisjoint(estimate.obstacles)}
+        for own in supports(trees, resamples)
+    ]
 
 
 def tree_rows(distances: Floats, names: list[str], resamples: list[Floats]) -> list[Row]:
     """The tree of any matrix, as `tree_nodes` would hold it."""
     tree = upgma(distances)
-    return list(_nodes(tree, names, _support(tree, resamples) if resamples else {}))
+    return list(_nodes(tree, names, supports([tree], resamples)[0]))
 
 
-def _support(tree: Tree, resamples: list[Floats]) -> dict[Clade, float]:
-    shares = clade_shares([upgma(resample, sorted(tree.leaves)) for resample in resamples])
-    return {clade: shares.get(clade, 0.0) for clade in tree.clades() - {tree.clade}}
-
-
-def _consensus_tree(pool: DisjointSamples) -> Iterator[Row]:
-    if plan := consensus_plan(pool.size):
-        matrices = pool.distances(*plan)
-        shares = clade_shares([upgma(matrix) for matrix in matrices])
-        tree = greedy_consensus(shares, np.mean(matrices, axis=0))
-        del shares[tree.clade]
-        about = {"tree": "consensus", "kind": "consensus"}
-        sizes = {"sample_size": plan[0], "n_replicates": plan[1]}
-        yield from ({**about, **sizes, **node} for node in _nodes(tree, pool.languages, shares))
+def _consensus_tree(samples: SamplesOfSize) -> Iterator[Row]:
+    shares = clade_shares([upgma(matrix) for matrix in samples.matrices])
+    tree = greedy_consensus(shares, np.mean(samples.matrices, axis=0))
+    del shares[tree.clade]
+    about = {"tree": "consensus", "kind": "consensus"}
+    sizes = {"sample_size": samples.size, "n_replicates": len(samples.matrices)}
+    yield from ({**about, **sizes, **node} for node in _nodes(tree, samples.languages, shares))
 
 
 def _nodes(tree: Tree, names: list[str], support: Mapping[Clade, float]) -> Iterator[Row]:
@@ -151,8 +160,13 @@ def _agreement(
     languages = sorted(classified.keys() & set(nodes[0]["members"]))
     if len(languages) < FEWEST_LANGUAGES:
         return None
+    groups = map_reduce(
+        ((name, node["node"]) for node in nodes for name in node["members"]),
+        itemgetter(0),
+        itemgetter(1),
+    )
     agreement = triplet_agreement(
-        [[node["node"] for node in nodes if name in node["members"]] for name in languages],
+        [groups[name] for name in languages],
         [classified[name] for name in languages],
         settings.n_permutations,
         settings.seed,

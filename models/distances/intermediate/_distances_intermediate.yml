@@ -17,8 +17,8 @@ models:
     description: >
       One row per unordered pair of the study's languages, and per placed set and language, with
       their geography and kinship and the word lists to compare.
-  - name: int_fid_samples
-    description: One row per clip of the samples that FID is measured on.
+  - name: int_sample_distances
+    description: One row per disjoint sample of the clips, with the upper triangle of its distances.
 
 unit_tests:
   - name: pairs_of_four_languages
