@@ -52,12 +52,18 @@ def unit_rows(vectors: Floats) -> Floats:
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
+def cosines(a: Floats, b: Floats) -> Floats:
+    return unit_rows(a) @ unit_rows(b).T
+
+
 def cosine_distances(a: Floats, b: Floats) -> Floats:
-    return np.clip(1 - unit_rows(a) @ unit_rows(b).T, 0, 2)
+    return np.clip(1 - cosines(a, b), 0, 2)
 
 
 def centred(products: Floats, weights: Floats) -> Floats:
     """Points' inner products, in the last two axes, moved to be about their weighted centre."""
     with_centre = products @ weights
     offsets = with_centre - (with_centre @ weights)[..., None] / 2
-    return products - offsets[..., :, None] - offsets[..., None, :]
+    moved = products - offsets[..., :, None]
+    moved -= offsets[..., None, :]
+    return moved

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from isophone.analytics.arrays import cosine_distances
+from isophone.analytics.arrays import cosine_distances, cosines
 from isophone.analytics.spaces.strays import find_strays
 from isophone.ingest.atlases.built_in import atlas_named
 from isophone.ingest.encoders import DEFAULT_ENCODER
@@ -75,7 +75,7 @@ def when_placed(atlas: BuiltInAtlas, is_placed: np.ndarray, facts: dict[str, Row
     centroids, placed = transform(references.used.centroids), atlas.clips[is_placed]
     for kind, own, added in mixtures(replace(placed, vectors=transform(placed.vectors)), facts):
         points, seconds = np.vstack([own.vectors, added.vectors]), np.r_[own.seconds, added.seconds]
-        found = find_strays(points, seconds, centroids).is_stray
+        found = find_strays(points, seconds, cosines(points, centroids)).is_stray
         flags[kind] += list(found[len(own) :] if len(added) else found)
     return flags
 

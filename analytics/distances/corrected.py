@@ -80,7 +80,9 @@ class CorrectedDistances:
         """Matrices of lower and upper bounds, from the mean and spread of the replicates."""
         count, (total, squares) = 0, np.zeros((2, *self.distances.shape))
         for replicate in replicates:
-            count, total, squares = count + 1, total + replicate, squares + replicate**2
+            count += 1
+            total += replicate
+            squares += replicate**2
         mean = total / count
         variance = np.maximum(squares - count * mean**2, 0) / (count - 1)
         reach = ndtri((1 + LEVEL) / 2) * np.sqrt(variance)
@@ -95,12 +97,14 @@ class CorrectedDistances:
         return -ndtri(fdtrc(1 / self._sample.overlap, freedom, ratios))
 
     def _cosine_distances(self, products: Floats, left_in: Floats) -> Floats:
-        return np.clip(1 - self._cosines(products, left_in), 0, 2)
+        cosines = self._cosines(products, left_in)
+        return np.subtract(1, cosines, out=cosines).clip(0, 2, out=cosines)
 
     def _cosines(self, products: Floats, left_in: Floats) -> Floats:
         standard_errors = self._noise * np.sqrt(2 * self._sample.overlap)
         squares = np.maximum(np.diag(products) + left_in * self._noise, standard_errors)
-        lengths = np.sqrt(squares * self._raised)
-        cosines = products / lengths / lengths[:, None]
+        scales = 1 / np.sqrt(squares * self._raised)
+        cosines = products * scales
+        cosines *= scales[:, None]
         np.fill_diagonal(cosines, 1)
         return cosines

@@ -63,6 +63,8 @@ class ProductErrors:
         owners = np.arange(len(own)), np.cumsum([0, *n_rows])
         pooled = _root(signal @ sample.error_shape @ signal.T)
         axes = _root(signal @ sample.axes_error() @ signal.T / np.sqrt(2))
+        # Single precision halves the time of a draw, and errs far less than chance does.
+        own, pooled, axes = (matrix.astype(np.float32) for matrix in (own, pooled, axes))
         of_squares = self.square_variances - 2 * self._seen**2 * sample.overlap
 
         def chances() -> Iterator[_Chance]:
@@ -76,13 +78,15 @@ class ProductErrors:
                 )
 
         def draw(chance: _Chance) -> Floats:
-            voices, (for_pooled, for_pairs, for_axes) = chance.voices, chance.for_matrices
+            for_pooled, for_pairs, for_axes = chance.for_matrices.astype(np.float32)
+            voices = chance.voices
             # Each centroid's error times the true centroids.
-            half = sparse.csr_array((chance.for_rows, *owners)) @ own
-            half += np.sqrt((1 - own_share) * self._seen + voices)[:, None] * for_pooled @ pooled
+            half = sparse.csr_array((chance.for_rows.astype(np.float32), *owners)) @ own
+            for_pooled *= np.sqrt((1 - own_share) * self._seen + voices)[:, None]
+            half += for_pooled @ pooled
             # One centroid's error times another's.
-            lengths = np.sqrt(self._seen + voices)
-            half += for_pairs * np.outer(lengths, lengths * np.sqrt(sample.overlap / 2))
+            lengths = np.sqrt(self._seen + voices).astype(np.float32)
+            half += for_pairs * np.outer(lengths, lengths * (sample.overlap / 2) ** 0.5)
             # The error in the axes, which were fitted to this same sample.
             half += axes @ for_axes @ axes
             half += self.from_recording * chance.for_recording

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy.linalg import eigh
 
-from isophone.analytics.arrays import Codes, Floats, cosine_distances, group_sums, unit_rows
+from isophone.analytics.arrays import Codes, Floats, group_sums, unit_rows
 
 SMALLEST_CLUSTER = 0.15
 FEWEST_IN_CLUSTER = 3
@@ -57,11 +57,11 @@ def _separation_by_chance(n: int) -> float:
 
 
 def split_half_correlation(points: Floats, groups: Codes, others: Floats, seed: int) -> float:
-    """How alike two random halves of the groups are in their distances to `others`."""
+    """How alike two random halves of the groups are in their distances to unit vectors."""
     n_groups = groups.max() + 1
     sums = group_sums(points, groups, n_groups)
     halves = np.tile(np.arange(n_groups) % 2, (N_HALVINGS, 1))
     halves = np.random.default_rng(seed).permuted(halves, axis=1)
-    profiles = np.array([cosine_distances(half @ sums, others) for half in (halves, 1 - halves)])
+    profiles = unit_rows(np.array([halves, 1 - halves]) @ sums) @ others.T
     first, second = unit_rows(profiles - profiles.mean(axis=2, keepdims=True))
     return float((first * second).sum(axis=1).mean())

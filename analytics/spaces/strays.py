@@ -29,10 +29,9 @@ class Strays(NamedTuple):
     own_likeness: Floats  # each clip's, to the mean of its fellows that are no strays
 
 
-def find_strays(points: Floats, seconds: Floats, others: Floats) -> Strays:
-    """For one set's clips, whose lengths may be NaN, among other languages' centroids."""
+def find_strays(points: Floats, seconds: Floats, likenesses: Floats) -> Strays:
+    """For one set's clips, whose lengths may be NaN, and their likeness to each other language."""
     points = unit_rows(points)
-    likenesses = points @ unit_rows(others).T
     kept = np.ones(len(points), bool)
     if len(points) >= FEWEST_CLIPS:
         halvings = np.nan_to_num(np.log2(USUAL_S / seconds)).clip(-1, 3)

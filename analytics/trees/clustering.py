@@ -46,9 +46,13 @@ def _joined(children: Iterable[Tree], height: float) -> Tree:
 
 def merges_of(distances: Floats, without: int | None = None) -> Merges:
     """Average linkage of every row, or of all but one."""
+    pairs = squareform(distances, checks=False)
     if without is not None:
-        distances = np.delete(np.delete(distances, without, axis=0), without, axis=1)
-    merges = linkage(squareform(distances, checks=False), "average")
+        n, earlier = len(distances), np.arange(without + 1)
+        starts = earlier * n - earlier * (earlier + 1) // 2  # of each row in `pairs`
+        in_column = starts[:-1] + without - earlier[:-1] - 1
+        pairs = np.delete(pairs, np.r_[in_column, starts[-1] + np.arange(n - without - 1)])
+    merges = linkage(pairs, "average")
     return list(zip(*merges[:, :2].astype(int).T.tolist(), merges[:, 2].tolist(), strict=True))
 
 

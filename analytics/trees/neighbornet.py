@@ -66,7 +66,7 @@ def circular_order(distances: Floats) -> list[int]:
 
 def _closest_clusters(nodes: Floats, clusters: list[list[int]]) -> tuple[int, int]:
     criterion = _joining_criterion(nodes, clusters)
-    criterion[np.tril_indices(len(clusters))] = np.inf
+    np.copyto(criterion, np.inf, where=np.tri(len(clusters), dtype=bool))
     return divmod(int(criterion.argmin()), len(clusters))
 
 
@@ -84,8 +84,8 @@ def _closest_nodes(
 def _joining_criterion(nodes: Floats, clusters: list[list[int]]) -> Floats:
     """Neighbour joining's Q, on the mean distances between clusters of one or two nodes."""
     heads, tails = ([cluster[end] for cluster in clusters] for end in (0, -1))
-    rows = nodes[heads] + nodes[tails]
-    between = (rows[:, heads] + rows[:, tails]) / 4
+    rows = nodes.take(heads, axis=0) + nodes.take(tails, axis=0)
+    between = (rows.take(heads, axis=1) + rows.take(tails, axis=1)) / 4
     np.fill_diagonal(between, 0)
     totals = between.sum(axis=1)
     return (len(clusters) - 2) * between - totals[:, None] - totals

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from isophone.analytics.arrays import cosines
 from isophone.analytics.spaces.strays import find_strays
 
 DIMENSIONS = 600
@@ -16,7 +17,7 @@ def strays_among(rng, counts, centres, spreads=1.0):
     spoken = np.repeat(np.arange(len(counts)), counts)
     noise = rng.normal(size=(len(spoken), DIMENSIONS))
     points = centres[spoken] + noise * np.broadcast_to(spreads, len(counts))[spoken, None]
-    found = find_strays(points, np.full(len(points), np.nan), centres[1:]).is_stray
+    found = find_strays(points, np.full(len(points), np.nan), cosines(points, centres[1:])).is_stray
     return found, spoken > 0
 
 

@@ -6,11 +6,8 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import WhisperConfig, WhisperModel
 from transformers.audio_utils import mel_filter_bank
-from transformers.models.whisper.tokenization_whisper import LANGUAGES
 
-from isophone.ingest.encoders.catalogue import english_only
 from isophone.ingest.encoders.checkpoint import Checkpoint, fingerprint
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.interface import EncoderInfo
@@ -24,20 +21,21 @@ from isophone.ingest.encoders.networks.layers import (
     windows,
 )
 from isophone.ingest.encoders.networks.packed import RATE, PackedEncoder
+from isophone.ingest.encoders.networks.whisper_weights import read_whisper
 
 FRAME = 2 * HOP  # samples to one encoder frame
 SILENCE = RATE
 # The first layers keep their attention scores in float32, as later layers magnify their errors.
 FLOAT32_SCORE_LAYERS = 2
-LANGUAGES_BY_VOCABULARY = {51864: 0, 51865: 99, 51866: 100}
 
 
 class Whisper(PackedEncoder):
     def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
         super().__init__(hardware)
         model, head, self.info = _read(checkpoint)
-        config, encoder, decoder = model.config, model.encoder, model.decoder
-        start = decoder.embed_tokens.weight[config.decoder_start_token_id].float()
+        encoder, decoder = model.encoder, model.decoder
+        n_mels = encoder.conv1.in_channels
+        start = decoder.embed_tokens.weight[model.start_token].float()
         self.start = (start + decoder.embed_positions.weight[0]).to(hardware.device)
         self.head = head.to(hardware.device, torch.float32)
         del decoder.embed_tokens
@@ -46,10 +44,10 @@ class Whisper(PackedEncoder):
         # moves the vector as much as rounding all of the encoder's layers does.
         for layer in decoder.layers:
             _prepare_for_one_token(layer)
-        use_dense(model, hardware.in_float32())
+        use_dense(encoder, hardware.in_float32())
         model.to(hardware.device, torch.float32)
         self.encoder, self.decoder = encoder, decoder
-        bank = mel_filter_bank(FFT // 2 + 1, config.num_mel_bins, 0, 8000, RATE, "slaney", "slaney")
+        bank = mel_filter_bank(FFT // 2 + 1, n_mels, 0, 8000, RATE, "slaney", "slaney")
         self.bank = torch.tensor(bank, dtype=torch.float32).to(hardware.device)
         self.window = torch.hann_window(FFT).to(hardware.device)
 
@@ -60,7 +58,7 @@ class Whisper(PackedEncoder):
             frames += self_attention(
                 layer.self_attn, normed, packing, depth >= FLOAT32_SCORE_LAYERS
             )
-            frames += _feed_forward(layer, frames)
+            frames += layer.fc2(layer.fc1(layer.final_layer_norm(frames), then="gelu"))
         encoded = packing.pad(self.encoder.layer_norm(frames))
 
         state = self.start.repeat(len(waves), 1)
@@ -70,7 +68,7 @@ class Whisper(PackedEncoder):
             state += layer.self_attn.out_proj(own)
             query = layer.encoder_attn_layer_norm(state)
             state += _cross_attention(layer.encoder_attn, query, encoded, packing.mask)
-            state += _feed_forward(layer, state)
+            state += layer.fc2(functional.gelu(layer.fc1(layer.final_layer_norm(state))))
         state = self.decoder.layer_norm(state)
 
         spoken = (math.ceil(len(wave) / FRAME) for wave in waves)
@@ -97,17 +95,13 @@ class Whisper(PackedEncoder):
         return [(clip.maximum(clip.max() - 8) + 4) / 4 for clip in clips]
 
 
-def _feed_forward(layer: nn.Module, rows: Tensor) -> Tensor:
-    return layer.fc2(layer.fc1(layer.final_layer_norm(rows), then="gelu"))
-
-
 def _cross_attention(layer: nn.Module, state: Tensor, encoded: Tensor, mask: Tensor) -> Tensor:
     """Attention from a single token, which projects that token rather than every frame.
 
     q.(Kx) = (K'q).x for the scores, and the weighted mean of Vx is V times the weighted mean of x.
     """
-    query = layer.q_proj(state).unflatten(1, (layer.num_heads, -1)) * layer.head_dim**-0.5
-    query = torch.einsum("chd,hdw->chw", query, layer.keys)
+    query = layer.q_proj(state).unflatten(1, (layer.num_heads, -1))
+    query = torch.einsum("chd,hdw->chw", query * query.shape[2] ** -0.5, layer.keys)
     weights = (query @ encoded.mT).masked_fill(~mask[:, None], -math.inf).softmax(2)
     mixed = torch.einsum("chw,hdw->chd", weights @ encoded, layer.values)
     return layer.out_proj(mixed.flatten(1) + layer.value_bias)
@@ -121,45 +115,15 @@ def _prepare_for_one_token(layer: nn.Module) -> None:
     del cross.k_proj, cross.v_proj, layer.self_attn.q_proj, layer.self_attn.k_proj
 
 
-def _read(checkpoint: Checkpoint) -> tuple[WhisperModel, Tensor, EncoderInfo]:
+def _read(checkpoint: Checkpoint) -> tuple[nn.Module, Tensor, EncoderInfo]:
     """The model, the output rows of its language tokens, and its description."""
-    with checkpoint.reading("config.json"), torch.device("meta"):
-        model = WhisperModel(WhisperConfig.from_dict(checkpoint.json("config.json")))
-    config = model.config
-    if config.activation_function != "gelu":
-        raise checkpoint.refusal(f"its activation is {config.activation_function}, not gelu")
-    tokens = _language_tokens(checkpoint, config)
-    tensors = {k.removeprefix("model."): v for k, v in checkpoint.transformers_tensors().items()}
-    # Most checkpoints tie the output layer to the token table, and leave it out.
-    output = tensors.pop("proj_out.weight", None)
-    checkpoint.load_into(model, tensors)
-    table = model.decoder.embed_tokens.weight
-    if output is None and config.tie_word_embeddings:
-        output = table
-    if output is None or output.shape != table.shape:
-        raise checkpoint.refusal("tensor proj_out.weight is missing or has the wrong shape")
-    head = output[list(tokens.values())]
+    model, head, tensors, labels = read_whisper(checkpoint)
     definition = {
         "model": "whisper",
         "silence_samples": SILENCE,
-        "heads": [config.encoder_attention_heads, config.decoder_attention_heads],
-        "start_token": config.decoder_start_token_id,
-        "labels": list(tokens),
+        "heads": [side.layers[0].self_attn.num_heads for side in (model.encoder, model.decoder)],
+        "start_token": model.start_token,
+        "labels": labels,
     }
     digest = fingerprint(definition, tensors | {"language_head": head})
-    info = checkpoint.describe(digest, list(tokens), config.d_model, ("decoder", "encoder"))
-    return model, head, info
-
-
-def _language_tokens(checkpoint: Checkpoint, config: WhisperConfig) -> dict[str, int]:
-    """Token ids by language code, in the order of the ids."""
-    count = LANGUAGES_BY_VOCABULARY.get(config.vocab_size)
-    if count == 0:
-        raise english_only(checkpoint.source.name)
-    if ids := checkpoint.json("generation_config.json").get("lang_to_id"):
-        return {token.strip("<|>"): ids[token] for token in sorted(ids, key=ids.get)}
-    if count is None:
-        raise checkpoint.refusal("it has no generation_config.json that lists its languages")
-    # Saving a bare WhisperModel drops that file. The tokens follow the start token.
-    first = config.decoder_start_token_id + 1
-    return dict(zip(LANGUAGES, range(first, first + count), strict=False))
+    return model, head, checkpoint.describe(digest, labels, head.shape[1], ("decoder", "encoder"))

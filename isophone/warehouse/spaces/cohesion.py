@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation as Relation
 
-from isophone.analytics.arrays import Codes
+from isophone.analytics.arrays import Codes, unit_rows
 from isophone.analytics.spaces.cohesion import split_half_correlation, two_clusters
 from isophone.analytics.spaces.lda import Space
 from isophone.warehouse.spaces.studies import Study, fitted_studies
@@ -31,7 +31,7 @@ def cohesion_table(*study_inputs: Relation) -> pa.Table:
 
 def _cohesion(study: Study, space: Space) -> Iterator[Row]:
     fitted = study.with_atlas(study.clips)
-    centroids = space.transform(fitted.centroids)
+    directions = unit_rows(space.transform(fitted.centroids))
     for name in study.clips.names:
         own = study.clips.of(name)
         points = space.transform(own.vectors)
@@ -40,7 +40,7 @@ def _cohesion(study: Study, space: Space) -> Iterator[Row]:
         leaning = space.n_discriminants > 0 and two_clusters(points[:, : space.n_discriminants])
         if clusters := leaning or two_clusters(points):
             row |= {"separation": clusters.separation, "smaller_share": clusters.smaller_share}
-        others = np.delete(centroids, fitted.names.index(name), axis=0)
+        others = np.delete(directions, fitted.names.index(name), axis=0)
         if len(others) >= FEWEST_OTHERS and len(own) > 1 and space.n_discriminants > 1:
             row["split_half_correlation"] = split_half_correlation(
                 points, _independent_groups(own), others, study.settings.seed
