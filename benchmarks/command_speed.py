@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from scipy.linalg import sqrtm
 
-from isophone.analytics.distances.frechet import frechet_distance
+from isophone.analytics.distances.frechet import frechet_matrix
 
 ISOPHONE = [sys.executable, "-m", "isophone"]
 
@@ -29,22 +29,18 @@ def seconds(command: list[str], folder: str, repeats: int = 1) -> float:
 
 
 def commands(data: Path, folder: str) -> None:
-    sentences = Path(folder, "sentences")
-    sentences.mkdir()
-    for file in sorted(data.glob("speech/fleurs/*/*"))[:50]:
-        shutil.copy(file, sentences)
-    place = ["place", "--db", "placed.duckdb"]
+    minute = Path(folder, "minute")
+    minute.mkdir()
+    for file in sorted(data.glob("speech/common_voice/fin/*"))[-11:]:
+        shutil.copy(file, minute)
+    place = ["place", str(minute), "--db"]
     runs = [
         ("demo", ["demo"], "torch", 1),
         ("--help", ["--help"], "typer", 5),
         ("sql", ["sql", "from nearest_languages('fin')"], "duckdb", 5),
-        (
-            "place, 50 Common Voice sentences",
-            [*place, str(data / "speech/common_voice/fin")],
-            "torch",
-            1,
-        ),
-        ("place, 50 FLEURS sentences", [*place, str(sentences)], "torch", 1),
+        ("place, a minute", [*place, "placed.duckdb"], "torch", 1),
+        ("the same again", [*place, "placed.duckdb"], "torch", 1),
+        ("with whisper-base", [*place, "base.duckdb", "--encoder", "whisper-base"], "torch", 1),
     ]
     for title, arguments, library, repeats in runs:
         own = seconds([*ISOPHONE, *arguments], folder, repeats)
@@ -55,7 +51,7 @@ def commands(data: Path, folder: str) -> None:
 def fid() -> None:
     samples = np.random.default_rng(0).normal(size=(106, 25, 512))
     started = time.perf_counter()
-    scores = [frechet_distance(a, b) for i, a in enumerate(samples) for b in samples[:i]]
+    scores = frechet_matrix(list(samples))[np.triu_indices(len(samples), 1)]
     own = time.perf_counter() - started
     started = time.perf_counter()
     for sample in samples[1:4]:

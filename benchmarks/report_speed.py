@@ -1,19 +1,21 @@
-"""The report on the 54 Common Voice languages from a cold process, against two stock figures.
+"""The report from a cold process, against two stock figures, and how soon it shows a choice.
 
-Run as `python benchmarks/report_speed.py [WAREHOUSE]`. With no warehouse it builds those.
+Run as `python benchmarks/report_speed.py [WAREHOUSE]`. With no warehouse it builds the 54 Common
+Voice languages. `build_cost.py --keep` leaves larger ones. The choice is timed in `chromium`.
 """
 
-import subprocess
+import shutil
+import statistics
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from build_cost import cost_of
 from common_voice_atlas import ingest_common_voice
+from playwright.sync_api import sync_playwright
 
 from isophone import Warehouse
 
-REPEATS = 3
 REPORT = """
 import sys, pathlib
 from isophone.report.page import write_report
@@ -40,15 +42,29 @@ left.set_yticks(range(len(names)), names)
 dendrogram(average(distances), labels=names, orientation="left", ax=right)
 figure.savefig(sys.argv[2])
 """
+# From a name in one of the two boxes to the frame that shows it.
+CHOOSE = """
+async (turn) => {
+  const names = [...document.querySelectorAll("#names option")].map((option) => option.value);
+  const started = performance.now();
+  const input = document.getElementById(turn % 2 ? "other" : "language");
+  input.value = names[(turn * 7) % names.length];
+  input.dispatchEvent(new Event("change"));
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  return performance.now() - started;
+}
+"""
 
 
-def best_seconds(script: str, *arguments: Path) -> float:
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-c", script, *arguments], check=True)
-        times.append(time.perf_counter() - start)
-    return min(times)
+def choice_times(page: Path) -> list[float]:
+    """In milliseconds."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(offline=True)
+        tab.goto(page.as_uri())
+        tab.wait_for_selector("body[data-ready]")
+        tab.wait_for_timeout(2000)
+        return [tab.evaluate(CHOOSE, turn) for turn in range(20)]
 
 
 def main() -> None:
@@ -58,12 +74,15 @@ def main() -> None:
         if not sys.argv[1:]:
             ingest_common_voice(warehouse)
             warehouse.build()
-        ours = best_seconds(REPORT, warehouse.path, page)
-        stock = best_seconds(STOCK, warehouse.path, page.with_suffix(".svg"))
-        n_figures = page.read_text(encoding="utf-8").count('class="picture"')
-        print(f"report: {ours:.1f} s for {n_figures} figures, {page.stat().st_size / 1e6:.1f} MB")
-        print(f"stock Matplotlib and SciPy: {stock:.1f} s for 2 figures")
-        print(f"ratio: {ours / stock:.1f}")
+        ours, peak = cost_of("-c", REPORT, warehouse.path, page)
+        stock, _ = cost_of("-c", STOCK, warehouse.path, page.with_suffix(".svg"))
+        n_figures = page.read_text(encoding="utf-8").count('class="picture wide"')
+        print(
+            f"{n_figures} figures: {ours:.1f} s, {peak:.2f} GB, {page.stat().st_size / 1e6:.1f} MB"
+        )
+        print(f"{ours / stock:.1f} times two stock figures, which take {stock:.1f} s")
+        times = choice_times(page)
+        print(f"a choice: median {statistics.median(times):.0f} ms, longest {max(times):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from scipy.linalg import sqrtm
 from isophone.analytics.distances.frechet import (
     common_sample_size,
     frechet_distance,
+    frechet_matrix,
     speaker_disjoint_samples,
 )
 
@@ -51,3 +52,10 @@ def test_the_floor_keeps_speakers_apart(rng):
     assert len(first) == len(second) == 10
     assert frechet_distance(vectors[first], vectors[second]) == pytest.approx(18, rel=0.01)
     assert speaker_disjoint_samples(np.zeros(40, int), 10) == []
+
+
+@pytest.mark.parametrize("shape", [(10, 40), (40, 10)])
+def test_a_matrix_holds_each_pairs_score(shape):
+    samples = np.random.default_rng(0).normal(size=(5, *shape)).astype(np.float32)
+    expected = [[frechet_distance(a, b) for a in samples] for b in samples]
+    np.testing.assert_allclose(frechet_matrix(list(samples)), expected, atol=1e-6)

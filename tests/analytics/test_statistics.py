@@ -137,3 +137,10 @@ def test_one_cloud_is_seldom_taken_for_two(rng, n, dimensions):
     assert sum(two_clusters(cloud) is not None for cloud in clouds) <= 4
     clouds[0, : n // 2, 1] += 60
     assert two_clusters(clouds[0]).smaller_share == 0.5
+
+
+@pytest.mark.parametrize("left_out", range(7))
+def test_merges_without_a_row_are_those_of_the_smaller_matrix(left_out):
+    distances = line(*np.random.default_rng(0).random(7))
+    smaller = np.delete(np.delete(distances, left_out, axis=0), left_out, axis=1)
+    assert merges_of(distances, without=left_out) == merges_of(smaller)

@@ -193,6 +193,9 @@ def test_the_guide_to_placing():
     assert "German" in Path("tiers/other.isophone.eaf").read_text()
     assert "Spanish (spa)" in table
     assert Path("placement.png").stat().st_size > 10_000
+    page = Path("page.html").read_text("utf-8")
+    assert "What my language sounds like" in page and "1. Spanish" in page
+    assert "other.wav" not in page
     assert csv.splitlines()[1].startswith("my language,1,robot,")
 
 

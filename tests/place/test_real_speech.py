@@ -1,5 +1,7 @@
 import re
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import trials
@@ -15,6 +17,12 @@ from isophone.warehouse.placement.verdict import CLOSE, Limits, match_of
 from isophone.warehouse.study.atlas import BuiltInAtlas
 
 BASE = BuiltInAtlas("whisper-base", "decoder")
+# With nothing new to embed, a placement has no need of torch.
+PLACE_AGAIN = """
+import sys, isophone
+isophone.Warehouse(sys.argv[1]).place(sys.argv[2])
+print("torch" in sys.modules)
+"""
 
 
 def test_gaelic_words_sound_like_irish_or_welsh_on_an_empty_warehouse(warehouse, data):
@@ -89,6 +97,8 @@ def test_a_bad_microphone_is_named_and_brings_no_languages_together(warehouse, d
     placed = warehouse.place(corpus / "tam", encoder="whisper-base").placed_sets.to_pylist()[0]
     assert re.match(r"It is recorded unlike its references.* reaches only", placed["caveats"][0])
     assert placed["verdict"] != CLOSE or "Tamil" in placed["summary"]
+    again = [sys.executable, "-c", PLACE_AGAIN, warehouse.path, corpus / "tam"]
+    assert subprocess.check_output(again, text=True) == "False\n"
 
     warehouse.ingest(corpus)
     assert mean_distance(warehouse, ignore_microphones=False) < 0.85

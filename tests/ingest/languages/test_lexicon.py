@@ -75,7 +75,7 @@ def test_macrolanguages_reach_glottolog_and_varieties_stay_apart(either_db, fact
         "roh-vallader": ("lowe1386", "ROMANSH_VALLADER"),
     }
     assert all(one["latitude"] is not None for one in known)
-    filled = {column for column, value in own.items() if value is not None}
+    filled = {column for column, value in own.items() if value not in (None, False)}
     assert filled == {"language", "name", "base_language", "no_word_list_reason"}
 
 

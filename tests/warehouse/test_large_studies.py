@@ -1,0 +1,41 @@
+"""A large study takes other paths, which must give the numbers of a small one."""
+
+import numpy as np
+import pytest
+from generated import ingest_vectors, vector_table
+
+from isophone.ingest.store.connection import reading
+from isophone.warehouse.project import TemporaryModels
+from isophone.warehouse.study import vectors
+
+LANGUAGES = ["fin", "ekk", "hun", "spa", "ita", "deu", "nld", "rus", "pol", "tur", "tha"]
+MODELS = [
+    *("int_clip_selection", "int_estimates", "int_fid", "int_tree_nodes"),
+    *("leave_one_out", "mantel_tests", "components"),
+]
+
+
+@pytest.mark.parametrize("recipe", ["default", "paper"])
+def test_threads_and_vectors_on_disk_change_no_number(warehouse, db, monkeypatch, recipe):
+    ingest_vectors(warehouse, vector_table(LANGUAGES, clips=[30] * 10 + [3]))
+
+    def results():
+        with reading(db) as con:
+            models = TemporaryModels(con, {"recipe": recipe, "n_permutations": 19})
+            return [models.ref(model).order("all").to_arrow_table() for model in MODELS]
+
+    small = results()
+    monkeypatch.setattr(vectors, "MOST_BYTES_IN_MEMORY", 5000)
+    monkeypatch.setattr(vectors, "BYTES_TOUCHED_AT_ONCE", 4096)
+    monkeypatch.setattr("isophone.analytics.threads.FEWEST_LANGUAGES", 0)
+    assert results() == small
+
+
+def test_vectors_on_disk_are_picked_and_interleaved(monkeypatch):
+    monkeypatch.setattr(vectors, "MOST_BYTES_IN_MEMORY", 100)
+    rng = np.random.default_rng(0)
+    first, second, order = rng.random((3000, 4)), rng.random((50, 4)), rng.permutation(3050)
+    both = vectors.interleaved(first, second, order)
+    assert isinstance(both, np.memmap)
+    picked = vectors.picked(both, order.argsort()[:3000])
+    np.testing.assert_array_equal(picked[:], first)
