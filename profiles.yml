@@ -11,7 +11,7 @@ isophone:
         storage_compatibility_version: v1.0.0
       settings:
         # Or DuckDB would keep every vector that it reads. What does not fit spills to disk.
-        memory_limit: "{{ env_var('ISOPHONE_SQL_MEMORY', '1GB') }}"
+        memory_limit: "{{ env_var('ISOPHONE_SQL_MEMORY', '800MB') }}"
         threads: 4  # each needs its own share of that memory
       plugins:
         - module: isophone.dbt_plugin

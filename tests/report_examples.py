@@ -1,5 +1,9 @@
 """Names and rows for the report's tests, and ways to read what it wrote."""
 
+import base64
+import gzip
+import json
+import re
 from contextlib import suppress
 from dataclasses import fields
 from html.parser import HTMLParser
@@ -81,6 +85,13 @@ def read_study(db, encoder=None):
     with reading(db) as con:
         study = Study(con, encoder)
         return study, contents_of(study).views
+
+
+def unpacked(page):
+    """The page with the text that it holds compressed, and without its packed numbers."""
+    data = json.loads(re.search('id="data">(.*?)</script>', page)[1])
+    texts = [gzip.decompress(base64.b64decode(x)) for x in (data["bulk"], data["pairs"]["texts"])]
+    return re.sub(r'"H4sI[^"]*"', "", page) + b"".join(texts).decode()
 
 
 def placed_in(db):

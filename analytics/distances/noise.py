@@ -3,12 +3,12 @@
 docs/methods/distances.md derives what is computed here. Lengths are those of the whitened space.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-from more_itertools import map_reduce
 from scipy.linalg import block_diag
 
 from isophone.analytics.arrays import Codes, Floats, group_means, group_sums, rows_by_group
@@ -65,10 +65,10 @@ class Sample:
         voices = list(voices_of(((rows - centre, speakers) for rows, speakers in groups), axes))
         if not voices:
             return self
-        added, errors = zip(*(_centroid(own, self.variation) for own in voices), strict=True)
+        added, shared_noise = _centroids(voices, self.variation)
         if self.variation.of_speakers is None:
-            added = tuple(map(_with_unmeasured_voice, added))
-        shared_noise = block_diag(self.shared_noise, _shared_noise(voices, errors, self.variation))
+            added = list(map(_with_unmeasured_voice, added))
+        shared_noise = block_diag(self.shared_noise, shared_noise)
         return replace(self, centroids=[*self.centroids, *added], shared_noise=shared_noise)
 
 
@@ -82,7 +82,7 @@ def measure_sample(
     groups = ((vectors[rows] - space.centre, speakers[rows]) for rows in members)
     voices = list(voices_of(groups, space.axes, fit))
     variation = _pooled_variation(voices)
-    centroids, errors = zip(*(_centroid(own, variation) for own in voices), strict=True)
+    centroids, shared_noise = _centroids(voices, variation)
     between, n_within = _between_speakers(voices)
 
     @cache
@@ -97,8 +97,8 @@ def measure_sample(
     return Sample(
         space,
         variation,
-        list(centroids),
-        _shared_noise(voices, errors, variation),
+        centroids,
+        shared_noise,
         *_error_shape(centroids),
         axes_error,
     )
@@ -170,27 +170,25 @@ def _share_not_whitened(variances: Floats, weights: Floats, voices: Voices) -> f
     return float((left + TINY) / (weights**2 @ variances + TINY))
 
 
-def _shared_noise(
-    languages: Sequence[Voices], errors: Sequence[Floats], variation: Variation
-) -> Floats:
-    """A person who speaks two of the languages moves both of their centroids the same way."""
-    places = map_reduce(
-        (
-            (speaker, language, part)
-            for language, voices in enumerate(languages)
-            for part, speaker in enumerate(voices.speakers.tolist())
-            if speaker != UNKNOWN and not voices.is_one_speaker
-        ),
-        keyfunc=lambda place: place[0],
+def _centroids(languages: Sequence[Voices], variation: Variation) -> tuple[list[Centroid], Floats]:
+    """With their shared noise: a person who speaks two languages moves both the same way."""
+    spoken = Counter(
+        speaker for own in languages if not own.is_one_speaker for speaker in own.speakers.tolist()
     )
+    centroids, errors = [], defaultdict[int, dict[int, Floats]](dict)
+    for language, own in enumerate(languages):
+        centroid, parts = _centroid(own, variation)
+        centroids.append(centroid)
+        for speaker, error in zip(own.speakers.tolist(), parts, strict=True):
+            if speaker != UNKNOWN and spoken[speaker] > 1 and not centroid.is_one_speaker:
+                errors[speaker][language] = error.copy()
     lone = np.array([v.speakers[0] if v.is_one_speaker else np.nan for v in languages])
     products = (lone[:, None] == lone) * (variation.of_speakers or 0.0)
-    for own in (own for own in places.values() if len(own) > 1):
-        rows = np.array([errors[language][part] for _, language, part in own])
-        spoken = [language for _, language, _ in own]
-        products[np.ix_(spoken, spoken)] += rows @ rows.T
+    for by_language in errors.values():
+        rows = np.array(list(by_language.values()))
+        products[np.ix_(list(by_language), list(by_language))] += rows @ rows.T
     np.fill_diagonal(products, 0)
-    return products
+    return centroids, products
 
 
 def _error_shape(centroids: Sequence[Centroid]) -> tuple[Floats, float]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from more_itertools import flatten
 
 from isophone.base.atomic_files import replacing
 from isophone.base.csv_text import write_csv
@@ -20,12 +21,13 @@ from isophone.ingest.store.connection import reading
 from isophone.ingest.store.freshness import Freshness
 from isophone.report import findings
 from isophone.report.contents import Contents, contents_of
+from isophone.report.drawing.chart import MOST_LABELS
 from isophone.report.drawing.rendering import DATA, figure_style
 from isophone.report.drawing.roster import Language
 from isophone.report.figures.placed import RANKING, key_of, sample_of
 from isophone.report.markup import pictures_of, template
 from isophone.report.methods import methods
-from isophone.report.pair_data import MANY_PAIRS, packed_pairs
+from isophone.report.pair_data import MANY_PAIRS, packed_json, packed_pairs
 from isophone.report.source import View
 from isophone.report.study import Study
 from isophone.warehouse.publishing import check_marts, refuse_private_names
@@ -94,8 +96,11 @@ def _html(study: Study, contents: Contents, text: dict[str, Any], data: dict[str
             if view.drawing and not view.table
         }
     files = {name: list(_files(name, view)) for name, view in views.items()}
+    # The SVG of a large study would be most of the page, so it is packed with the rest.
+    is_large = len(study.analysed) > MOST_LABELS
     marks = {
-        p.name: {"marks": p.marks, "choice": p.choice} for own in pictures.values() for p in own
+        one.name: {"marks": one.marks, "choice": one.choice, "svg": one.svg if is_large else None}
+        for one in flatten(pictures.values())
     }
     rows = {file: _csv(table) for own in files.values() for file, _, table in own}
     script = "\n".join(['"use strict";', *((DATA / name).read_text("utf-8") for name in SCRIPTS)])
@@ -112,7 +117,8 @@ def _html(study: Study, contents: Contents, text: dict[str, Any], data: dict[str
         settings={
             name: json.dumps(value, ensure_ascii=False) for name, value in study.settings.items()
         },
-        data=data | {"pictures": marks, "rows": rows},
+        is_large=is_large,
+        data=data | {"bulk": packed_json({"pictures": marks, "rows": rows})},
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -48,12 +48,11 @@ def packed_pairs(study: Study) -> Row:
                 1 if is_exact else 10.0 ** round(digits - np.log10(np.nanmax(abs(values)) + 1e-9))
             )
             blocks.append(_planes(values * scales[name]))
-    words = json.dumps({name: own.to_pylist() for name, own in texts.items()}).encode()
     return {
         "keys": keys,
         "scales": scales,
         "numbers": _packed(b"".join(blocks)),
-        "texts": _packed(words),
+        "texts": packed_json({name: own.to_pylist() for name, own in texts.items()}),
         "titles": {row["measure"]: title_of(row["measure"]) for row in study.rows(MEASURES)},
         "unusual": comparisons.UNUSUAL_SHARE,
         "fewest": comparisons.FEWEST_PAIRS_TO_JUDGE,
@@ -73,6 +72,10 @@ def _planes(values: Floats) -> bytes:
     """All the lowest bytes first, and so on, which compresses well. The lowest bit means known."""
     numbers = np.where(np.isnan(values), 0, 2 * values.round() + 1).astype("<i4")
     return numbers.view(np.uint8).reshape(-1, 4).T.tobytes()
+
+
+def packed_json(value: object) -> str:
+    return _packed(json.dumps(value, separators=(",", ":")).encode())
 
 
 def _packed(content: bytes) -> str:

@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 import pyarrow.parquet as pq
 import pytest
+from report_examples import unpacked
 
 from isophone import IsophoneError, Warehouse
 from isophone.exports import FORMATS, export
@@ -23,6 +24,8 @@ def text_of(path):
     if path.suffix == ".parquet":
         table = pq.read_table(path)
         return f"{table.schema.metadata} {table.to_pylist()}"
+    if path.suffix == ".html":
+        return unpacked(path.read_text(encoding="utf-8"))
     if path.suffix == ".docx":
         with ZipFile(path) as parts:
             return str([parts.read(name) for name in parts.namelist()])

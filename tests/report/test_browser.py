@@ -209,15 +209,17 @@ def test_a_figure_is_saved_as_an_image_and_as_rows(tab, real_db):
     assert sum(float(row["lda_cosine"]) for row in rows) == pytest.approx(total)
 
 
-def test_very_many_pairs_are_saved_from_the_packed_ones(
+def test_a_large_study_is_drawn_and_saved_from_its_packed_form(
     browser, generated_db, tmp_path, monkeypatch
 ):
     for module in (page, pair_data):
         monkeypatch.setattr(module, "MANY_PAIRS", 10)
+    monkeypatch.setattr(page, "MOST_LABELS", 2)
     page.write_report(generated_db, tmp_path / "report.html", "pacific")
     tab = browser.new_page(viewport=DESKTOP, offline=True)
     tab.goto((tmp_path / "report.html").as_uri())
     tab.wait_for_selector("body[data-ready]")
+    assert labels(tab, "lda-scatter", "Samoan").is_visible()
     rows = rows_in(saved(tab, "distance-heat-map", "CSV"))
     with reading(generated_db) as con:
         stored = con.sql(

@@ -1,16 +1,13 @@
 """What the page says, on the real languages and on studies that are small or out of date."""
 
-import base64
-import gzip
 import html
-import json
 import re
 import shutil
 
 import duckdb
 import pytest
 from queries import value
-from report_examples import AWKWARD, FIGURES, PLACED, PRIVATE_FOLDER, words_of
+from report_examples import AWKWARD, FIGURES, PLACED, PRIVATE_FOLDER, unpacked, words_of
 
 from isophone.base.errors import IsophoneError
 from isophone.base.sql import scalar
@@ -149,9 +146,7 @@ def test_no_gender_figure_is_drawn_without_genders(generated_db, report):
 
 
 def test_no_speaker_path_or_clip_is_named(page, real_db):
-    packed = json.loads(re.search('id="data">(.*?)</script>', page)[1])["pairs"]
-    page = page.replace(packed["numbers"], "")
-    page += gzip.decompress(base64.b64decode(packed["texts"])).decode()
+    page = unpacked(page)
     with reading(real_db) as con:
         private = scalar(con, "select list(distinct speaker) || list(clip_id) from clips")
         paths = scalar(con, PLANTED_PATHS)

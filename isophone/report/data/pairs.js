@@ -8,10 +8,11 @@ async function unpacked(text) {
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
+const unpackedJson = async (text) => JSON.parse(new TextDecoder().decode(await unpacked(text)));
+
 class Pairs {
   static async unpack(packed) {
-    const texts = JSON.parse(new TextDecoder().decode(await unpacked(packed.texts)));
-    return new Pairs(packed, await unpacked(packed.numbers), texts);
+    return new Pairs(packed, await unpacked(packed.numbers), await unpackedJson(packed.texts));
   }
 
   constructor({ keys, scales, titles, unusual, fewest }, bytes, texts) {

@@ -52,7 +52,8 @@ function showTip(text, event) {
 
 class Picture {
   // `page` has `tipOf(mark)`, `onClick(mark, event)`, `nameOf(key)` and `distance(a, b)`.
-  constructor(frame, { marks, choice }, page) {
+  constructor(frame, { marks, choice, svg }, page) {
+    if (svg) frame.innerHTML = svg;
     const all = marks.map(([kind, keys, tip, ...xy]) => ({ kind, keys, tip, xy }));
     Object.assign(this, { frame, choice, page });
     this.marks = all.filter(({ kind }) => kind !== "grid");

@@ -184,6 +184,7 @@ const rows = [...document.querySelectorAll("tr[data-languages]")].map((row) => [
 
 async function start() {
   pairs = await Pairs.unpack(data.pairs);
+  Object.assign(data, await unpackedJson(data.bulk));
   const page = {
     tipOf,
     nameOf,

@@ -1,5 +1,6 @@
 """From a drawing function to a picture: for a file, or with its marks for the page."""
 
+import base64
 import io
 import re
 import warnings
@@ -14,6 +15,7 @@ import matplotlib as mpl
 import matplotlib.style
 from matplotlib.font_manager import findfont, fontManager, get_font
 from matplotlib.transforms import Affine2D, Bbox
+from PIL import Image
 
 from isophone.base.progress import listed, notify
 from isophone.report.drawing.chart import Chart
@@ -110,12 +112,22 @@ def inline(chart: Chart, name: str) -> InlinePicture:
     # Every figure numbers its groups from 1, and ids must be unique in a page.
     svg = re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :])
     svg = svg.replace('<g id="area-', '<g data-area="')
+    svg = re.sub(r'(?<=base64,)[^"]{200000,}', lambda png: _with_a_palette(png[0]), svg)
     marks = [
         [mark.kind, mark.languages, mark.tip, *points.round(1).ravel().tolist()]
         for mark in chart.marks
         for points in [(mark.points - (box.x0, box.y1)) * (1, -1)]
     ]
     return InlinePicture(name, re.sub(r"\n\s*", " ", svg), box.width, marks, chart.choice)
+
+
+def _with_a_palette(png: str) -> str:
+    """A third of the size. A scale of colours has no more than 256 anyway."""
+    file = io.BytesIO()
+    with Image.open(io.BytesIO(base64.b64decode(png))) as image:
+        is_opaque = image.getchannel("A").getextrema()[0] == 255
+        (image.convert("RGB") if is_opaque else image).quantize().save(file, "png")
+    return base64.b64encode(file.getvalue()).decode()
 
 
 def _write(
