@@ -5,7 +5,9 @@ isophone:
       type: duckdb
       path: "{{ env_var('ISOPHONE_DB', 'isophone.duckdb') }}"
       threads: 1  # DuckDB and NumPy already use several cores
-      keep_open: false  # or dbt would hold the file's lock after a build inside a notebook
+      # Kept open, the file is not flushed after every model. `isophone build` then closes it, but
+      # plain dbt inside a notebook would go on holding its lock.
+      keep_open: "{{ (env_var('ISOPHONE_CLOSES_DB', '') == '1') | as_bool }}"
       config_options:  # the same as CONFIG in ingest/store/connection.py, whose connection dbt shares
         autoinstall_known_extensions: false
         storage_compatibility_version: v1.0.0

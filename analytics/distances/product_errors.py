@@ -58,7 +58,7 @@ class ProductErrors:
         signal = self._signal()
         own_share = self._freedom / (self._freedom + POOLED_FREEDOM)
         n_rows = [len(centroid.errors) for centroid in sample.centroids]
-        own = np.vstack([centroid.errors for centroid in sample.centroids]) @ signal.T
+        own: Floats = np.vstack([centroid.errors for centroid in sample.centroids]) @ signal.T
         own *= np.sqrt(own_share).repeat(n_rows)[:, None]
         owners = np.arange(len(own)), np.cumsum([0, *n_rows])
         pooled = _root(signal @ sample.error_shape @ signal.T)

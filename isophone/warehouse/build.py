@@ -41,13 +41,14 @@ def build(db: Path, settings: Mapping[str, Any] | None = None, select: Sequence[
         ]
         with (
             _plain_path(db) as path,
-            _environment(ISOPHONE_DB=str(path), DO_NOT_TRACK="1"),
+            _environment(ISOPHONE_DB=str(path), ISOPHONE_CLOSES_DB="1", DO_NOT_TRACK="1"),
             _rare_collections(),
         ):
             _run_dbt(arguments, command)
 
 
 def _run_dbt(arguments: list[str], command: str) -> None:
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
     from dbt.cli.main import dbtRunner
 
     with progress_bar("Building", None, "steps") as bar:
@@ -57,7 +58,10 @@ def _run_dbt(arguments: list[str], command: str) -> None:
                 bar.total = getattr(event.data, "total", None) or bar.total
                 bar.update()
 
-        outcome = dbtRunner(callbacks=[advance]).invoke(arguments)
+        try:
+            outcome = dbtRunner(callbacks=[advance]).invoke(arguments)
+        finally:
+            DuckDBConnectionManager.close_all_connections()
     if isinstance(outcome.exception, KeyboardInterrupt):
         raise outcome.exception
     if not outcome.success:

@@ -214,7 +214,7 @@ class Chart:
     def colour_bar(self, colours: ScalarMappable, beside: Axes, title: str) -> None:
         """Under the panel, if the chart is narrow."""
         box, height = beside.bbox, min(beside.bbox.height, 170)
-        place = (box.x1 + 10, box.y1 - height, 8, height)
+        place = (box.x1 + 10, box.y1 - height, 8.0, height)
         if self.is_narrow:
             under = box.y0 - (40 if beside.get_xlabel() else 24 if beside.axison else 14)
             place = (box.x0, under, min(box.width, 170), 6)

@@ -113,7 +113,10 @@ def _draw(chart: Chart, rows: list[Row]) -> None:
     axes.set(ylim=(len(titles) - 0.5, -0.5), xlabel="Correlation with speech distance (r)")
     axes.tick_params(left=False)
     axes.grid(axis="x")
-    looks = {"none": {"color": GREY, "mfc": "white"}, "all": {"color": INK, "mfc": INK}}
+    looks: dict[str, Row] = {
+        "none": {"color": GREY, "mfc": "white"},
+        "all": {"color": INK, "mfc": INK},
+    }
     for place, own in enumerate(measures.values()):
         for row, y in zip(own, _heights(place, len(own)), strict=True):
             axes.plot(

@@ -248,7 +248,12 @@ def _number_outliers(chart: Chart, axes: Axes, pairs: pa.Table, points: Floats) 
     places = [*range(count), *range(len(pairs) - 1, len(pairs) - count - 1, -1)]
     entries, owners = [], []
     for number, row in enumerate(pairs.take(places).to_pylist(), 1):
-        look = {"marker": "v" if number <= count else "^", "color": INK, "mfc": "none", "mew": 0.7}
+        look: Row = {
+            "marker": "v" if number <= count else "^",
+            "color": INK,
+            "mfc": "none",
+            "mew": 0.7,
+        }
         axes.plot(row["geographic_km"], row["lda_cosine"], markersize=6, **look)
         owners.append([row["language_a"], row["language_b"]])
         names = "–".join(chart.roster[key].label for key in owners[-1])

@@ -186,7 +186,7 @@ def _draw_places(about: Row, chart: Chart, rows: list[Row]) -> None:
     nearest = rows[:MAPPED]
     places = [(row["longitude"], row["latitude"]) for row in nearest]
     own = [(about["longitude"], about["latitude"])] * (about["latitude"] is not None)
-    shown = np.array(places + own)
+    shown = np.array(places + own, float)
     shown[:, 0] = unbroken(shown[:, 0])
     area = around(shown, 0.35)
     axes = base_map(chart, area, chart.width - 35)

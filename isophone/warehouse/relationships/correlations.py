@@ -75,7 +75,8 @@ class Pairs:
         return self[_are_known(*measures)]
 
     def among(self, members: set[str]) -> "Pairs":
-        return self[np.isin(self.languages, list(members))[self.sides].all(axis=0)]
+        first, second = np.isin(self.languages, list(members))[self.sides]
+        return self[first & second]
 
     def test(self, settings: Settings) -> PairTest:
         return PairTest.of(self.sides[0], self.sides[1], settings.n_permutations, settings.seed)

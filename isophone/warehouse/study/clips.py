@@ -35,7 +35,7 @@ class Clips:
     def __getitem__(self, rows: Mask | Codes) -> "Clips":
         if rows.dtype == bool and rows.all():
             return self
-        places = np.flatnonzero(rows) if rows.dtype == bool else rows
+        places = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(int)
         labels = {name: getattr(self, name)[places] for name in _LABELS}
         return Clips(vectors=picked(self.vectors, places), **labels)
 
