@@ -76,7 +76,9 @@ def _cause(outcome: Any) -> str:
         return str(outcome.exception)
     failed = next(result for result in outcome.result if result.status in ("error", "fail"))
     message = (failed.message or "").strip()
-    if getattr(failed.node, "language", None) == "python":
+    if "Out of Memory" in message:
+        message = "its SQL needs more memory. Allow it some, as with ISOPHONE_SQL_MEMORY=4GB."
+    elif getattr(failed.node, "language", None) == "python":
         # dbt hands back no exception from a model, only the text of its traceback. Keep the whole
         # message of an expected failure, and of any other the last line, which names it.
         heading = f"{IsophoneError.__module__}.{IsophoneError.__name__}: "

@@ -74,4 +74,4 @@ class References:
 
 
 def clip_facts(vectors: Relation) -> list[Row]:
-    return rows_of(vectors.select("* exclude (vector)"))
+    return rows_of(vectors.filter("part = 0").select("* exclude (part, vector)"))

@@ -70,7 +70,7 @@ def components_table(vectors: Relation, *study_inputs: Relation) -> pa.Table:
 
 def _genders(vectors: Relation) -> Texts:
     """In the order of `Clips`."""
-    rows = vectors.order("language, clip_id").select("gender").fetchall()
+    rows = vectors.filter("part = 0").order("language, clip_id").select("gender").fetchall()
     return np.array([gender if gender in GENDERS else None for (gender,) in rows], object)
 
 

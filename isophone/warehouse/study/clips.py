@@ -119,18 +119,27 @@ def read_clips(relation: Relation) -> Clips:
     """Vectors are streamed into place, since sorting them in SQL would take a second copy."""
     length = "duration_s" if "duration_s" in relation.columns else "null::double"
     joined = "preparation = 'joined'" if "preparation" in relation.columns else "false"
-    labels = relation.select(f"clip_id, language, person, {length}, {joined}")
-    *columns, lengths, joins = labels.order("language, clip_id").to_arrow_table().columns
+    if "part" not in relation.columns:
+        relation = relation.select("*, 0 as part")
+    labels = relation.select(f"clip_id, language, person, {length}, {joined}, part")
+    rows = labels.order("language, clip_id").to_arrow_table()
+    parts = rows["part"].to_numpy()
+    *columns, lengths, joins, _ = rows.filter(parts == 0).columns
     ids, languages, speakers = map(texts, columns)
-    measures = lengths.to_numpy(), joins.to_numpy()
+    vectors = _read_vectors(relation, ids, parts.max(initial=0) + 1)
+    return Clips(ids, languages, speakers, vectors, lengths.to_numpy(), joins.to_numpy())
+
+
+def _read_vectors(relation: Relation, ids: Texts, n_parts: int) -> Floats:
     row_of = {clip_id: row for row, clip_id in enumerate(ids)}
-    vectors = np.empty((0, 0), np.float32)
-    for batch in relation.select("clip_id, vector").to_arrow_reader(10_000):
+    parts: Floats = np.empty((0, 0), np.float32)
+    for batch in relation.select("clip_id, part, vector").to_arrow_reader(10_000):
         block = matrix(batch["vector"])
-        if not len(vectors):
-            vectors = room_for(len(ids), block)
-        vectors[[row_of[clip_id] for clip_id in batch["clip_id"].to_pylist()]] = block
-    return Clips(ids, languages, speakers, vectors, *measures)
+        if not len(parts):
+            parts = room_for(n_parts * len(ids), block)
+        rows = np.array([row_of[clip_id] for clip_id in batch["clip_id"].to_pylist()])
+        parts[n_parts * rows + batch["part"].to_numpy()] = block
+    return parts.reshape(len(ids), n_parts * parts.shape[1])
 
 
 def texts(column: pa.ChunkedArray) -> Texts:

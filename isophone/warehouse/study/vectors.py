@@ -15,6 +15,8 @@ BYTES_TOUCHED_AT_ONCE = 64_000_000
 class _InFile(np.memmap):
     """Rows that are picked or set through this are not left in the process's memory."""
 
+    _mmap: mmap.mmap
+
     def __getitem__(self, rows: Any) -> Any:
         picked = np.array(self.view(np.ndarray)[rows])
         self._release()
@@ -29,8 +31,8 @@ class _InFile(np.memmap):
             self._release()
 
     def _release(self) -> None:
-        if isinstance(self.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-            self.base.madvise(mmap.MADV_DONTNEED)
+        if hasattr(mmap, "MADV_DONTNEED"):  # not on Windows, which trims the pages itself
+            self._mmap.madvise(mmap.MADV_DONTNEED)
 
 
 def room_for(n_rows: int, like: Floats) -> Floats:

@@ -6,7 +6,7 @@ models:
   - name: int_placement_languages
     description: One row per language that a placement can meet, with its facts.
   - name: int_placement_vectors
-    description: One row per encoder and clip, placed or not, with the encoder's default vector.
+    description: Each clip's default vector, placed or not, in one `part` or two.
   - name: int_placement_probabilities
     description: The same clips, with the probabilities of the encoder's labels as their vector.
   - name: int_sets_to_place

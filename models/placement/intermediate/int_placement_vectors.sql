@@ -11,6 +11,7 @@ select
     clips.recorded_in as corpus,
     corpora.has_audio,
     acoustics.* exclude (clip_id),
+    vectors.part,
     vectors.vector
 from {{ ref('stg_clips') }} as clips
 inner join {{ ref('int_vectors') }} as vectors using (clip_id)

@@ -23,8 +23,10 @@ unit_tests:
       - input: ref('int_used_vectors')
         format: sql
         rows: |
-          from (values ('e', 'a', [1, 2]::float[]), ('e', 'a', [3, 6]), ('e', 'b', [0, 1]))
-          as t (encoder, language, vector)
+          from (values
+              ('e', 'a', 0, [1, 2]::float[]), ('e', 'a', 0, [3, 6]),
+              ('e', 'b', 0, [0]), ('e', 'b', 1, [1])
+          ) as t (encoder, language, part, vector)
       - input: ref('int_spaces')
         format: sql
         rows: select 'e' as encoder, [1, 1]::double[] as centre, [[0, 2], [1, 0]]::double[][] as axes

@@ -4,7 +4,7 @@ components as (
     select
         encoder,
         language,
-        generate_subscripts(vector, 1) as dimension,
+        part * len(vector) + generate_subscripts(vector, 1) as dimension,
         unnest(vector) as component
     from {{ ref('int_used_vectors') }}
 ),

@@ -8,7 +8,7 @@ models:
       One row per embedded clip and encoder. From here on `language` is the unit of analysis,
       and `spoken_language` the clip's language.
   - name: int_study_vectors
-    description: The vector of each reference clip in the study.
+    description: The vector of each reference clip in the study, in one `part` or two.
   - name: int_setting_choices
     description: >
       One row per name that a setting can take in this warehouse. For `languages` there is one per
@@ -16,7 +16,7 @@ models:
   - name: int_build_notes
     description: The rows of `build_notes`, and whether each says that its mart is empty.
   - name: int_vectors
-    description: The stored vectors and, where it is in use, the vector `both` that joins two.
+    description: The stored vectors and, where it is in use, `both`, as a row for each `part`.
   - name: int_clip_spans
     description: The rows of `clip_spans`, for each role and label, with the path that it came by.
   - name: int_measures

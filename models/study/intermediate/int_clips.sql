@@ -4,6 +4,7 @@ embedded as (
     select encoder, clip_id
     from {{ ref('int_vectors') }}
     inner join {{ ref('int_encoders') }} using (encoder, vector_name)
+    where part = 0
 ),
 
 labelled as (

@@ -8,6 +8,7 @@ select
     clips.gender,
     clips.duration_s,
     clips.preparation,
+    vectors.part,
     vectors.vector
 from {{ ref('int_vectors') }} as vectors
 inner join {{ ref('int_encoders') }} using (encoder, vector_name)

@@ -1,18 +1,24 @@
 {{ config(materialized='view') }}
 
-select encoder, clip_id, vector_name, vector from {{ ref('stg_embeddings') }}
+with
+
+-- The halves of `both` stay in two rows, since a join would hold every vector in memory.
+halves as (
+    select embeddings.*, list_position(encoders.vector_names, embeddings.vector_name) - 1 as part
+    from {{ ref('stg_embeddings') }} as embeddings
+    inner join {{ ref('int_encoders') }} as encoders using (encoder)
+    where 'both' in (encoders.vector_name, encoders.default_vector) and part < 2
+),
+
+with_second_half as (
+    select encoder, clip_id
+    from {{ ref('stg_embeddings') }} as embeddings
+    inner join {{ ref('int_encoders') }} as encoders using (encoder)
+    where embeddings.vector_name = encoders.vector_names[2]
+)
+
+select encoder, clip_id, vector_name, 0 as part, vector from {{ ref('stg_embeddings') }}
 union all
-select
-    encoders.encoder,
-    heads.clip_id,
-    'both' as vector_name,
-    list_concat(heads.vector, tails.vector) as vector
-from {{ ref('int_encoders') }} as encoders
-inner join {{ ref('stg_embeddings') }} as heads
-    on encoders.encoder = heads.encoder and encoders.vector_names[1] = heads.vector_name
-inner join {{ ref('stg_embeddings') }} as tails
-    on
-        encoders.encoder = tails.encoder
-        and heads.clip_id = tails.clip_id
-        and encoders.vector_names[2] = tails.vector_name
-where 'both' in (encoders.vector_name, encoders.default_vector)
+select encoder, clip_id, 'both' as vector_name, part, vector
+from halves
+semi join with_second_half using (encoder, clip_id)

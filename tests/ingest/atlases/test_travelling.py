@@ -39,7 +39,7 @@ def file(lab, tmp_path):
 
 def studied(db):
     with reading(db) as con:
-        return TemporaryModels(con).ref("int_study_vectors").count("*").fetchall()[0][0]
+        return len(TemporaryModels(con).ref("int_study_vectors").filter("part = 0").fetchall())
 
 
 def test_writing_one_is_a_choice_and_it_holds_no_name_or_placed_set(lab, tmp_path):
