@@ -81,7 +81,7 @@ def test_files_as_spreadsheets_save_them(db, override, facts, text, encoding):
         ("x,,,,,THURAWAL", "isophone ingest asjp"),
         ("x,,,121.5,25,", "latitude 121.5 is not between -90 and 90"),
         ("x,,,25,,", "both latitude and longitude"),
-        ("x,,,25 S,30,", "not a number"),
+        ("x,,,25 or so,30,", "not a number"),
         ("x,,,60,5,25,5,", "line 2 has 8 cells"),
         (",,finn1318,,,", "line 2 has no language"),
         ("fi,A,,,,\nFinnish,B,,,,", "line 3: fin is also on line 2"),
