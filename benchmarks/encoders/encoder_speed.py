@@ -16,8 +16,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,7 @@ class Result:
     contender: str
     start_up_s: float  # imports, loading and one clip
     wall_s: float
+    acoustics_s: float = 0.0  # the part of `wall_s` for measures that no peer takes
     vectors: dict[str, np.ndarray] = field(default_factory=dict)  # by name, in order of clip id
     peak_gb: float = field(default_factory=lambda: peak_memory() / 1e9)
 
@@ -90,8 +92,10 @@ def run_isophone(job: Job, precision: str) -> Result:
     # That is start-up. An ingest of a moment's audio shows how much of it the warehouse takes.
     moment = [job.warm_up[0] | {"start": "2.0", "end": "2.2"}]
     fixed_s, _ = time_ingest(job, db, "moment", moment)
-    wall_s, trial_s = time_ingest(job, db, "timed", job.rows)
-    result = Result(f"isophone, {precision}", cold_s - short_trial_s + trial_s, wall_s - fixed_s)
+    with clocked(import_module("isophone.ingest.pipeline"), "measure_acoustics") as acoustics:
+        wall_s, trial_s = time_ingest(job, db, "timed", job.rows)
+    start_up_s = cold_s - short_trial_s + trial_s
+    result = Result(f"isophone, {precision}", start_up_s, wall_s - fixed_s, sum(acoustics))
     with duckdb.connect(db, read_only=True) as con:
         stored = con.sql(
             "select vector_name, list(vector order by clip_id) from raw.embeddings group by all"
@@ -116,7 +120,7 @@ def time_ingest(job: Job, db: Path, name: str, rows: Rows) -> tuple[float, float
 
 
 @contextmanager
-def clocked(owner: type, method: str) -> Iterator[list[float]]:
+def clocked(owner: object, method: str) -> Iterator[list[float]]:
     """The seconds that each call of a method takes."""
     original, calls = getattr(owner, method), []
 
@@ -326,6 +330,8 @@ def compare(name: str, job: Job, limits: dict[str, float], count: int, peers: li
     for precision, result in ours.items():
         cosine = "" if precision == "float32" else f"{least_cosine(result, ours['float32']):.5f}"
         print(line(result, f"{flops / result.wall_s / limits[precision]:.0%}", cosine))
+        same_work_s = result.wall_s - result.acoustics_s
+        print(line(replace(result, contender="  without acoustic measures", wall_s=same_work_s)))
     print(*map(line, others), sep="\n", flush=True)
 
 

@@ -14,6 +14,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from isophone.ingest.encoders.hardware import Hardware
 
 FFT, HOP = 400, 160  # samples; Whisper and ECAPA frame their spectra alike
+_IN_PLACE = {"gelu": torch.ops.aten.gelu_, "relu": torch.relu_}
 
 
 class Dense(nn.Module):
@@ -25,9 +26,7 @@ class Dense(nn.Module):
         matrix = weight.transpose(1, 2).flatten(1) if weight.ndim == 3 else weight
         self.weight = matrix.detach().to(hardware.device, self.dtype).contiguous()
         bias_dtype = self.dtype
-        if hardware.device.type == "cpu" and _onednn_works(self.dtype):
-            # These are the kernels that torch.compile picks. They lay the weights out once, and
-            # on AMD processors they multiply float32 twice as fast as `linear` does.
+        if hardware.device.type == "cpu" and _onednn_is_faster() and _onednn_works(self.dtype):
             self.weight = _onednn_weight(self.weight)
             # They also take an unrounded bias, whose error would be the same in every frame.
             bias_dtype = torch.float32
@@ -38,7 +37,13 @@ class Dense(nn.Module):
         if self.weight.is_mkldnn:
             return _onednn_linear(rows, self.weight, self.bias, then)
         rows = functional.linear(rows, self.weight, self.bias)
-        return getattr(functional, then)(rows) if then else rows
+        return _IN_PLACE[then](rows) if then else rows
+
+
+def _onednn_is_faster() -> bool:
+    """Its kernels, which torch.compile picks too, lay the weights out once. With AMD's AVX-512 they
+    are twice as fast as `linear`. With only AVX2 they are slower, by a third if a GELU follows."""
+    return torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def _onednn_weight(matrix: Tensor) -> Tensor:

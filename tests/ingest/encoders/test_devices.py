@@ -61,6 +61,7 @@ def test_private_kernels_that_change_give_way_to_public_ones(
     if change == "other arguments":
         kernels._linear_pointwise = lambda rows: rows
     monkeypatch.setattr(torch.ops, "mkldnn", kernels)
+    monkeypatch.setattr(layers, "_onednn_is_faster", lambda: True)
     linear, rows = torch.nn.Linear(5, 3), torch.randn(4, 5)
     dense = layers.Dense(linear.weight, linear.bias, choose_hardware("cpu").in_float32())
     torch.testing.assert_close(dense(rows, then="relu"), linear(rows).relu())

@@ -74,6 +74,13 @@ def test_a_vector_is_the_librarys_own_in_any_batch(case, waves):
     assert embedded.probabilities.shape[1] == len(encoder.info.labels)
 
 
+def test_the_kernels_of_other_cpus_give_the_same(case, waves, monkeypatch):
+    folder, expected = case
+    here = layers._onednn_is_faster()
+    monkeypatch.setattr(layers, "_onednn_is_faster", lambda: not here)
+    assert_exact(on_cpu(folder, torch.float32).embed(waves), expected)
+
+
 def test_bfloat16_stays_close(case, waves):
     folder, expected = case
     assert_close(on_cpu(folder, torch.bfloat16).embed(waves), expected)
