@@ -39,3 +39,8 @@ def test_vectors_on_disk_are_picked_and_interleaved(monkeypatch):
     assert isinstance(both, np.memmap)
     picked = vectors.picked(both, order.argsort()[:3000])
     np.testing.assert_array_equal(picked[:], first)
+
+
+def test_vectors_of_over_2_gb_are_kept_on_disk():
+    room = vectors.room_for(np.int32(1_060_000), np.empty((0, 512), np.float32))
+    assert isinstance(room, np.memmap)

@@ -38,7 +38,8 @@ class _InFile(np.memmap):
 def room_for(n_rows: int, like: Floats) -> Floats:
     """An unfilled matrix with the width and precision of `like`. Fill it by arrays of rows."""
     shape = (n_rows, like.shape[1])
-    if n_rows * like.shape[1] * like.itemsize <= MOST_BYTES_IN_MEMORY:
+    # In floating point, since a count that came from SQL has 32 bits and overflows at 2 GB.
+    if float(n_rows) * like.shape[1] * like.itemsize <= MOST_BYTES_IN_MEMORY:
         return np.empty(shape, like.dtype)
     with TemporaryFile() as file:
         return _InFile(file, like.dtype, "w+", shape=shape)
