@@ -1,6 +1,7 @@
 """The findings in plain words, and what limits them. Sounding alike is all that they claim."""
 
 from collections.abc import Iterator
+from statistics import mode
 
 from more_itertools import map_reduce
 
@@ -141,7 +142,7 @@ def _correlations(study: Study) -> Iterator[str]:
     sentences = [
         study.worded(_correlation(tests[comparison], subject, noun))
         for comparison, subject, noun in (
-            ("emb_geo", "Languages spoken nearer each other", "geography"),
+            ("emb_geo", "Languages that lie nearer each other", "geography"),
             ("emb_lex", "Languages with more similar vocabulary", "vocabulary"),
         )
         if comparison in tests
@@ -230,15 +231,16 @@ def _other_measures(study: Study) -> Iterator[str]:
 
 
 def _doubts(study: Study) -> Iterator[str]:
-    doubtful = {row["language"] for row in study.rows(robustness.QUALITY)}
-    n_strays = sum(row["n_strays"] for row in study.rows(robustness.RECORDINGS))
-    found = [
-        f"There is reason to doubt the sample of {counted(len(doubtful), study.noun)}."
-        * bool(doubtful),
-        f"{counted(n_strays, 'clip')} did not belong with the rest." * bool(n_strays),
-    ]
-    if any(found):
-        yield " ".join(filter(None, found))
+    warnings = study.rows(robustness.QUALITY)
+    found = []
+    if warnings:
+        warned = counted(len({row["language"] for row in warnings}), study.noun)
+        commonest = mode(row["finding"] for row in warnings)
+        found.append(f"Warnings about the sample apply to {warned}, most often “{commonest}”.")
+    if n_strays := sum(row["n_strays"] for row in study.rows(robustness.RECORDINGS)):
+        found.append(f"{counted(n_strays, 'clip')} did not belong with the rest.")
+    if found:
+        yield " ".join(found)
 
 
 def _surprises(study: Study) -> Iterator[str]:

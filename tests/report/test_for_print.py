@@ -32,9 +32,12 @@ def test_figures_have_the_width_and_the_type_asked_for(real_db, tmp_path, width,
         assert min(sizes) == pytest.approx(font_size, rel=0.021), file.name
 
 
-def test_greyscale_has_no_colour(real_db, tmp_path):
-    options = {"image_format": "png", "greyscale": True, "only": [*DENSE, "stability"], "width": 85}
-    for file in export(real_db, "figures", tmp_path, **options):
+@pytest.mark.parametrize(
+    ("study", "only"), [("real_db", [*DENSE, "stability"]), ("villages_db", [])]
+)
+def test_greyscale_has_no_colour(request, study, only, tmp_path):
+    options = {"image_format": "png", "greyscale": True, "only": only, "width": 85}
+    for file in export(request.getfixturevalue(study), "figures", tmp_path, **options):
         with Image.open(file) as picture:
             assert np.ptp(np.array(picture.convert("RGB")), axis=2).max() <= 1, file.name
 

@@ -58,8 +58,8 @@ def turn_grey(figure: Figure) -> None:
             artist.set(facecolor=_grey(faces)[0], edgecolor=_grey(faces)[1])
         elif isinstance(artist, Line2D):
             for part in ("markerfacecolor", "markeredgecolor", "color"):
-                if (colour := getattr(artist, f"get_{part}")()) != "none":
-                    artist.set(**{part: tuple(_grey(colour)[0])})
+                for shade in _grey(getattr(artist, f"get_{part}")()):  # "none" has no rows
+                    artist.set(**{part: tuple(shade)})
         elif isinstance(artist, Text):
             artist.set_color(tuple(_grey(artist.get_color())[0]))
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.patches import Patch, Polygon
 from matplotlib.transforms import Bbox
 from matplotlib.typing import ColorType
@@ -146,7 +146,9 @@ def _draw_beams(chart: Chart, survey: Survey) -> None:
     axes = _draw_areas(chart, survey, ["#f6f7f9"] * len(survey.keys))
     pairs = sorted(survey.areas.borders, key=lambda pair: -survey.distances[pair])
     distances = np.array([survey.distances[pair] for pair in pairs])
-    scale = ScalarMappable(Normalize(0, distances.max() * 1.35 or 1), SCALE)
+    # A thin line in the scale's palest colours could not be seen.
+    visible = ListedColormap(colormaps[SCALE](np.linspace(0, 0.75, 256)))
+    scale = ScalarMappable(Normalize(0, distances.max() or 1), visible)
     paths = [chart.locate(axes, survey.points[list(pair)]) for pair in pairs]
     widths = np.interp(distances, (0, distances.max()), (4, 0.9))
     chart.lines(paths, colors=scale.to_rgba(distances), linewidths=widths, capstyle="round")
