@@ -71,7 +71,7 @@ TERMS = """
 DIMENSIONS = """
     select measure, n_dimensions, emb_geo, emb_lex, emb_geo_lex
     from dimension_correlations
-    where encoder = $encoder
+    where encoder = $encoder and coalesce(emb_geo, emb_lex) is not null
     order by measure, n_dimensions
 """
 KM_TICKS = (0, 100, 500, 1000, 2000, 4000, 7000, 10000, 15000)
@@ -269,6 +269,8 @@ def _draw_dimensions(chart: Chart, rows: list[Row]) -> None:
     axes = chart.panel(chart.width - 40, chart.width * 0.3 + 60)
     for column, (label, colour, dashes) in CURVES.items():
         values = np.array([row[column] for row in curves], float)
+        if np.isnan(values).all():  # as vocabulary is, for villages
+            continue
         marker = "o" if len(curves) < 12 else ""
         axes.plot(counts, values, ls=dashes, color=colour, marker=marker, ms=3, label=label)
     for row in rows:

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import same_color
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from more_itertools import map_reduce
@@ -292,7 +293,9 @@ def draw_map(chart: Chart, rows: list[Row], about: Row) -> None:
         handles.append(axes.add_line(symbol_line(symbol, cloud, 4.6)))
         if namesakes := symbols[:turn].count(symbol):
             fill = FILLS[(namesakes - 1) % len(FILLS)]
-            handles[-1].set(fillstyle=fill, mec=symbol.colour, mew=0.9, mfcalt="white")
+            # In greyscale a family's symbol may be white, which would not show as an outline.
+            colour = GREY if same_color(symbol.colour, "white") else symbol.colour
+            handles[-1].set(fillstyle=fill, mfc=colour, mec=colour, mew=0.9, mfcalt="white")
     axes.margins(0.1)
     axes.autoscale_view()
     axes.set(xticks=[], yticks=[], xlabel="t-SNE 1", ylabel="t-SNE 2")
