@@ -12,6 +12,13 @@ from isophone import Warehouse
 # A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C would wait for ever.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# These take minutes. Started last, they would keep one core busy long after the others had finished.
+SLOWEST_FILES = {"test_any_sequence.py"}
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
+
 
 @pytest.fixture(scope="session")
 def data():
