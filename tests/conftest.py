@@ -12,7 +12,7 @@ from isophone import Warehouse
 # A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C would wait for ever.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# These take minutes. Started last, they would keep one core busy long after the others had finished.
+# These take minutes. Started last, they would keep one core busy long after the others are done.
 SLOWEST_FILES = {"test_any_sequence.py"}
 
 
