@@ -83,6 +83,33 @@ def test_a_failed_build_is_explained_and_releases_the_file(built, monkeypatch):
     assert built.status().freshness is Freshness.MIXED
 
 
+def test_a_model_replaces_whatever_an_earlier_build_left(built):
+    with duckdb.connect(built.path) as con:
+        con.execute("""
+            drop view language_distances; create table language_distances as select 1 as stale;
+            drop table trees; create view trees as select 1 as stale;
+            create table main_intermediate.int_fid__dbt_tmp as select 1 as left_by_a_killed_build;
+        """)
+    build(built.path, select=["language_distances", "trees", "int_fid"])
+    kinds = "select table_name, table_type from information_schema.tables"
+    assert {("language_distances", "VIEW"), ("trees", "BASE TABLE")} < set(rows(built.path, kinds))
+    assert value(built.path, "select count(fid) from language_distances") == 2
+
+
+@pytest.mark.parametrize(
+    ("model", "parent"),
+    [("build_notes", "int_build_notes"), ("main_intermediate.int_spaces", "int_encoders")],
+    ids=["sql", "python"],
+)
+def test_a_model_that_fails_keeps_its_last_table(built, model, parent):
+    before, name = rows(built.path, f"from {model}"), model.split(".")[-1]
+    with duckdb.connect(built.path) as con:
+        con.execute(f"drop table main_intermediate.{parent}")
+    with pytest.raises(IsophoneError, match=f"build failed: {name}"):
+        build(built.path, select=[name])
+    assert before and rows(built.path, f"from {model}") == before
+
+
 def test_own_models_build_and_survive_a_removal_that_leaves_no_bytes(built, tmp_path):
     db, project = str(built.path), tmp_path / "project"
     assert CliRunner().invoke(app, ["init-dbt", str(project), "--db", db]).exit_code == 0
