@@ -6,21 +6,26 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from joblib import cpu_count
+from more_itertools import spy
 from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # On smaller matrices NumPy's calls are too short for threads to gain anything.
-FEWEST_LANGUAGES = 200
+SMALLEST_SIDE = 150
 MOST_THREADS = 8  # each holds matrices of its own
 
 
 def side_by_side(
-    work: Callable[[Item], Result], items: Iterable[Item], n_languages: int
+    work: Callable[[Item], Result], items: Iterable[Item], side: int
 ) -> Iterator[Result]:
-    """As `map`, in order, with only a few items and results in memory at once."""
-    if n_languages < FEWEST_LANGUAGES:
+    """As `map`, in order, with only a few items and results in memory at once.
+
+    `side` is the size of the matrices that are worked on, in languages or in dimensions.
+    """
+    first, items = spy(items, 2)
+    if side < SMALLEST_SIDE or len(first) < 2:
         yield from map(work, items)
         return
     n_threads = min(cpu_count(), MOST_THREADS)

@@ -56,8 +56,9 @@ class Sample:
     shared_noise: Floats  # the expected products of two centroids' errors, with a zero diagonal
     error_shape: Floats  # the covariance of a typical centroid's error, for a `noise` of 1
     overlap: float  # the mean squared cosine between the errors of two languages
-    # With Z symmetric and standard normal, √this Z √this is the metric's error. Only draws need it.
-    axes_error: Callable[[], Floats]
+    # Of some points. With Z symmetric and standard normal, √this Z √this is the error that the
+    # metric gives their inner products. Only draws need it.
+    axes_error: Callable[[Floats], Floats]
 
     def with_unfitted(self, groups: Iterable[tuple[Floats, Codes]]) -> "Sample":
         """Add further languages, each as (vectors, speakers), without fitting anything to them."""
@@ -86,13 +87,17 @@ def measure_sample(
     between, n_within = _between_speakers(voices)
 
     @cache
-    def axes_error() -> Floats:
+    def raw_axes_error() -> Floats:
         within = within_covariance(vectors, languages, group_means(vectors, languages))
-        whitened = space.axes.T @ within @ space.axes
+        whitened_trace = np.vdot(within, space.axes @ space.axes.T)
         # Clips of one speaker tell less about the covariance than as many independent ones would.
-        share = min(between / (np.trace(whitened) * freedom + TINY), 1)
+        share = min(between / (whitened_trace * freedom + TINY), 1)
         variance = share**2 / max(freedom - n_within, 1) + (1 - share) ** 2 / max(n_within, 1)
-        return whitened * (1 - shrinkage) * np.sqrt(variance)
+        return within * (1 - shrinkage) * np.sqrt(variance)
+
+    def axes_error(points: Floats) -> Floats:
+        raw = points @ space.axes.T
+        return raw @ raw_axes_error() @ raw.T
 
     return Sample(
         space,
@@ -197,8 +202,8 @@ def _error_shape(centroids: Sequence[Centroid]) -> tuple[Floats, float]:
         own.errors * np.sqrt(weight / (own.noise + TINY))
         for own, weight in zip(centroids, weights, strict=True)
     ]
-    rows = np.vstack(blocks)
-    total = rows.T @ rows
+    rows = np.vstack(blocks, dtype=np.float32)  # twice as fast, and errs far less than chance does
+    total = (rows.T @ rows).astype(float)
     # Products within one language are left out, since they are not of independent errors.
     across = (total**2).sum() - sum(((block @ block.T) ** 2).sum() for block in blocks)
     overlap = across / max(weights.sum() ** 2 - weights @ weights, 1)

@@ -62,7 +62,7 @@ class ProductErrors:
         own *= np.sqrt(own_share).repeat(n_rows)[:, None]
         owners = np.arange(len(own)), np.cumsum([0, *n_rows])
         pooled = _root(signal @ sample.error_shape @ signal.T)
-        axes = _root(signal @ sample.axes_error() @ signal.T / np.sqrt(2))
+        axes = _root(sample.axes_error(signal) / np.sqrt(2))
         # Single precision halves the time of a draw, and errs far less than chance does.
         own, pooled, axes = (matrix.astype(np.float32) for matrix in (own, pooled, axes))
         of_squares = self.square_variances - 2 * self._seen**2 * sample.overlap

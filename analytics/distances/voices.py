@@ -5,14 +5,16 @@ error of their mean is not shrunk in that way, so it cannot be read off them as 
 docs/methods/distances.md derives the correction.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import starmap
+from functools import cached_property
+from itertools import chain, pairwise, starmap
 
 import numpy as np
 from more_itertools import constrained_batches
 
 from isophone.analytics.arrays import Codes, Floats, group_means
+from isophone.analytics.threads import side_by_side
 
 UNKNOWN = -1  # in place of a speaker's number
 TINY = 1e-30  # keeps identical vectors from dividing by zero
@@ -35,6 +37,11 @@ class Fit:
     def clip_weight(self) -> float:
         return (1 - self.shrinkage) / self.freedom
 
+    @cached_property
+    def _standard_axes(self) -> Floats:
+        """In single precision, which halves the time of a product that only sizes a correction."""
+        return (self.axes * np.sqrt(self.variances)[:, None]).astype(np.float32)
+
     def without_each(self, contrasts: Floats, points: Floats) -> tuple[Floats, Floats]:
         """Raw contrasts, and their points in the space, in a form for products and one for squares.
 
@@ -47,7 +54,8 @@ class Fit:
         shares = np.clip(contrasts**2 / (self.variances * self.freedom + TINY), TINY, 0.5)
         raised = (shares / (1 - shares)).sum(axis=1) / shares.sum(axis=1)
         raised *= 1 - shares.mean(axis=1)
-        reliance = self.shrinkage * (points @ self.axes.T) ** 2 @ self.variances / (squares + TINY)
+        leaning = np.square(points.astype(np.float32) @ self._standard_axes.T).sum(axis=1)
+        reliance = self.shrinkage * leaning / (squares + TINY)
         for_squares = inflation * raised ** np.minimum(inflation * reliance, 1)
         return points * inflation[:, None], points * np.sqrt(for_squares)[:, None]
 
@@ -75,19 +83,21 @@ def voices_of(
     languages: Iterable[tuple[Floats, Codes]], axes: Floats, fit: Fit | None = None
 ) -> Iterator[Voices]:
     """From each language's raw vectors and speakers. Leave out `fit` if they had no part in it."""
-    # A product with the axes takes nearly as long for five rows as for fifty.
-    for batch in constrained_batches(
-        starmap(_Parts.of, languages), ROWS_AT_ONCE, get_len=len, strict=False
-    ):
+
+    def in_space(batch: Sequence[_Parts]) -> list[Voices]:
         contrasts = np.vstack([own.contrasts for own in batch])
         points = contrasts @ axes
         forms = points, *(fit.without_each(contrasts, points) if fit else (points, points))
         ends = np.cumsum([len(own) for own in batch])[:-1]
         means = np.vstack([own.mean for own in batch]) @ axes
-        for own, mean, *in_space in zip(
-            batch, means, *(np.split(form, ends) for form in forms), strict=True
-        ):
-            yield own.voices(mean, fit.clip_weight if fit else 0.0, *in_space)
+        each = zip(batch, means, *(np.split(form, ends) for form in forms), strict=True)
+        weight = fit.clip_weight if fit else 0.0
+        return [own.voices(mean, weight, *own_forms) for own, mean, *own_forms in each]
+
+    # A product with the axes takes nearly as long for five rows as for fifty.
+    parts = starmap(_Parts.of, languages)
+    batches = constrained_batches(parts, ROWS_AT_ONCE, get_len=len, strict=False)
+    return chain.from_iterable(side_by_side(in_space, batches, len(axes)))
 
 
 @dataclass(frozen=True)
@@ -147,7 +157,7 @@ def _contrasts(means: Floats, n_clips: Codes) -> Floats:
     """Helmert contrasts, of each part with all before it. Their outer products sum to the scatter
     between the parts, and unlike deviations from one mean they are all but independent."""
     before = n_clips.cumsum()[:-1, None]
-    earlier = (means * n_clips[:, None]).cumsum(axis=0)[:-1] / before
+    earlier = _running_sums(means[:-1] * n_clips[:-1, None]) / before
     return (means[1:] - earlier) / np.sqrt(1 / before + 1 / n_clips[1:, None])
 
 
@@ -157,8 +167,15 @@ def _deviations(contrasts: Floats, n_clips: Codes) -> Floats:
     scaled = contrasts / np.sqrt(1 / before + 1 / n_clips[1:, None])
     deviations = np.zeros((len(n_clips), contrasts.shape[1]))
     deviations[1:] += scaled / n_clips[1:, None]
-    deviations[:-1] -= (scaled / before)[::-1].cumsum(axis=0)[::-1]
+    deviations[:-1] -= _running_sums((scaled / before)[::-1])[::-1]
     return deviations
+
+
+def _running_sums(rows: Floats) -> Floats:
+    """In place. `cumsum` goes column by column, which takes many times as long for wide rows."""
+    for earlier, row in pairwise(rows):
+        row += earlier
+    return rows
 
 
 def _overlap(for_products: Floats, for_squares: Floats) -> float:

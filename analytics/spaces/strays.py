@@ -59,8 +59,11 @@ def _belonging(points: Floats, likenesses: Floats, limits: Floats, candidates: M
 
 
 def _likeness_to(points: Floats, kept: Mask) -> Floats:
-    fellows = points[kept].sum(axis=0) - points * kept[:, None]
-    return (points * unit_rows(fellows)).sum(axis=1)
+    """Each point's cosine to the sum of the kept ones, itself left out."""
+    total = kept @ points
+    products, own = points @ total, kept * np.einsum("ij,ij->i", points, points)
+    squares = total @ total - 2 * kept * products + own
+    return (products - own) / np.sqrt(np.maximum(squares, 1e-12))
 
 
 def _spread(columns: Floats) -> float:
