@@ -1,5 +1,7 @@
 """The `isophone` command."""
 
+import atexit
+import gc
 from typing import Annotated
 
 from typer import Exit, Option, Typer
@@ -7,6 +9,10 @@ from typer import Exit, Option, Typer
 from isophone.cli import exporting, placing, reporting, studying, warehouse
 from isophone.cli.failures import GroupWithoutTracebacks
 from isophone.ingest import cli as ingest
+
+# Python's last search for garbage takes half a second once torch or dbt is loaded, and frees
+# nothing that the end of the process would not.
+atexit.register(gc.freeze)
 
 app = Typer(
     cls=GroupWithoutTracebacks,
