@@ -37,6 +37,7 @@ UNTUNED = {
     "LRU_CACHE_CAPACITY": "1024",
     "THP_MEM_ALLOC_ENABLE": "0",
 }
+IN_INTEGERS = ["whisper-small"]
 PEERS = ["stock", "ctranslate2"]
 Rows = list[dict[str, str]]
 
@@ -249,17 +250,25 @@ def ceilings() -> dict[str, float]:
     import torch
 
     from isophone.ingest.encoders.hardware import choose_hardware
+    from isophone.ingest.encoders.networks import integers
     from isophone.ingest.encoders.networks.layers import Dense
 
     torch.set_num_threads(1)
     size, fastest = 1024, choose_hardware("cpu")
-    rates = {}
-    for hardware in {fastest, fastest.in_float32()}:
-        square = torch.randn(size, size).to(hardware.dtype)
-        kernels = (Dense(square, None, hardware), square.mm)
+
+    def rate(square: torch.Tensor, *kernels: Callable[..., Any]) -> float:
         seconds = min(timed(kernel, square)[0] for kernel in kernels for _ in range(30))
-        rates[str(hardware.dtype).removeprefix("torch.")] = 2 * size**3 / seconds * loky.cpu_count()
-    return dict(sorted(rates.items()))
+        return 2 * size**3 / seconds * loky.cpu_count()
+
+    rates, square = {}, torch.randn(size, size)
+    if fastest.has_integers:
+        weight, steps = integers._laid_out(square), torch.ones(size)
+        kernel = partial(integers._product, weight=weight, steps=steps)
+        rates["int8"] = rate(square.abs().to(torch.uint8), kernel)
+    for hardware in (fastest, fastest.in_float32()):
+        own, name = square.to(hardware.dtype), str(hardware.dtype).removeprefix("torch.")
+        rates[name] = rate(own, Dense(own, None, hardware), own.mm)
+    return rates
 
 
 def prepare(name: str, family: str, folder: Path, rows: Rows) -> str:
@@ -309,7 +318,9 @@ def least_cosine(result: Result, exact: Result) -> float:
 
 def compare(name: str, job: Job, limits: dict[str, float], count: int, peers: list[str]) -> None:
     audio_s = sum(len(decode([row])[0]) for row in job.rows) / 16_000
-    flops = len(job.rows) * in_fresh_process(count_flops, job, audio_s / len(job.rows))
+    clip_s = audio_s / len(job.rows)
+    flops = len(job.rows) * in_fresh_process(count_flops, job, clip_s, ISOPHONE_FLOAT32="1")
+    limits = {kind: rate for kind, rate in limits.items() if kind != "int8" or name in IN_INTEGERS}
     quick = rounds(job, limits, count, peers)
     ours = dict(zip(limits, quick, strict=False))
     others = [in_fresh_process(run_stock, job, **UNTUNED)] if "stock" in peers else []
@@ -339,9 +350,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     names = ["whisper-tiny", "whisper-base", "whisper-small", "ecapa", "xls-r"]
-    parser.add_argument(
-        "--encoders", nargs="+", choices=names, default=["whisper-base", *names[3:]]
-    )
+    parser.add_argument("--encoders", nargs="+", choices=names, default=names[1:])
     parser.add_argument("--clips", type=int, help=f"default: {CLIPS}")
     parser.add_argument("--rounds", type=int, default=3, help="for all but the stock library")
     parser.add_argument(

@@ -94,9 +94,9 @@ class Checkpoint:
             shards = sorted(set(self.json(file.name).get("weight_map", {}).values()))
             return {key: value for shard in shards for key, value in self.tensors(shard).items()}
         with self.reading(file.name, "is damaged or holds something other than tensors"):
-            # Not memory-mapped, so that each tensor is freed as soon as it has been converted.
+            # Mapping is quicker, but only the hub's files are sure not to change while in use.
             if file.suffix == ".safetensors":
-                return load_file(file, backend="pread")
+                return load_file(file, backend="pread" if self.source.folder else "mmap")
             pickled = torch.load(file, map_location="cpu", weights_only=True)
             return {key: value.detach() for key, value in pickled.items()}
 

@@ -23,14 +23,23 @@ class Hardware(NamedTuple):
     device: torch.device
     dtype: torch.dtype  # of matrix products; features and statistics are always float32
     threads: int = 1
+    has_integers: bool = False  # faster than `dtype`, for an encoder that can bear 8 bits
 
     def in_float32(self) -> "Hardware":
-        return self._replace(dtype=torch.float32)
+        return self._replace(dtype=torch.float32, has_integers=False)
 
 
 def choose_hardware(name: str, threads: int | None = None) -> Hardware:
-    device = _find_device(name)
-    return Hardware(device, _fastest_dtype(device), threads or torch.get_num_threads())
+    exact = Hardware(_find_device(name), torch.float32, threads or torch.get_num_threads())
+    if os.environ.get("ISOPHONE_FLOAT32") == "1":
+        return exact
+    if exact.device.type != "cpu":
+        return exact._replace(dtype=torch.float16)
+    if _cpu_has("avx512_bf16"):
+        return exact._replace(dtype=torch.bfloat16)
+    # AVX-512 gains little from integers unless it has VNNI.
+    is_avx2 = torch.backends.cpu.get_cpu_capability() == "AVX2"
+    return exact._replace(has_integers=is_avx2 or _cpu_has("avx512_vnni"))
 
 
 def _find_device(name: str) -> torch.device:
@@ -48,22 +57,14 @@ def _find_device(name: str) -> torch.device:
     return device
 
 
-def _fastest_dtype(device: torch.device) -> torch.dtype:
-    if os.environ.get("ISOPHONE_FLOAT32") == "1":
-        return torch.float32
-    if device.type != "cpu":
-        return torch.float16
-    return torch.bfloat16 if _cpu_has_bfloat16() else torch.float32
-
-
-def _cpu_has_bfloat16() -> bool:
-    """In its instructions: emulated bfloat16 is slower than float32."""
+def _cpu_has(instructions: str) -> bool:
+    """In its hardware: emulated ones are slower than float32."""
     if not torch.backends.mkldnn.is_available():
         return False
     if hasattr(torch.cpu, "get_capabilities"):
-        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    # Older versions of PyTorch have only a private test.
-    return bool(getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)())
+        return bool(torch.cpu.get_capabilities().get(instructions))
+    # Older versions of PyTorch have only private tests.
+    return bool(getattr(torch.cpu, f"_is_{instructions}_supported", lambda: False)())
 
 
 def is_out_of_memory(error: Exception) -> bool:

@@ -138,6 +138,12 @@ class Packing:
     def mean(self, rows: Tensor) -> Tensor:
         return self.per_clip(lambda clip: clip.mean(0, dtype=torch.float32), rows)
 
+    def runs(self, n_runs: int) -> tuple[Tensor, Tensor]:
+        """With each clip cut into that many even runs: where they start, and each row's run."""
+        labels = self.clip * n_runs + self._step * n_runs // (self._last_step[:, 0] + 1)
+        _, run_of_row, sizes = labels.unique_consecutive(return_inverse=True, return_counts=True)
+        return sizes.cumsum(0) - sizes, run_of_row
+
     def reflected_windows(self, size: int, dilation: int) -> Tensor:
         """The row numbers in a window round each frame, mirrored at its own clip's ends."""
         offsets = dilation * (torch.arange(size, device=self.clip.device) - size // 2)
@@ -156,8 +162,8 @@ def self_attention(
     qkv = [project(rows) for project in (layer.q_proj, layer.k_proj, layer.v_proj)]
     if not rows.is_cpu:
         return layer.out_proj(_attend_padded(qkv, layer.num_heads, packing))
-    attend = _attend_in_bfloat16 if round_scores and rows.dtype == torch.bfloat16 else _attend
-    return layer.out_proj(_attend_clip_by_clip(qkv, layer.num_heads, packing, attend))
+    in_bfloat16 = round_scores and rows.dtype == torch.bfloat16
+    return layer.out_proj(attend_on_cpu(qkv, layer.num_heads, packing, in_bfloat16))
 
 
 def _attend_padded(qkv: Sequence[Tensor], heads: int, packing: Packing) -> Tensor:
@@ -171,9 +177,11 @@ def _attend_padded(qkv: Sequence[Tensor], heads: int, packing: Packing) -> Tenso
     return packing.unpad(mixed.transpose(1, 2)).flatten(1)
 
 
-def _attend_clip_by_clip(
-    qkv: Sequence[Tensor], heads: int, packing: Packing, attend: Callable[..., Tensor]
+def attend_on_cpu(
+    qkv: Sequence[Tensor], heads: int, packing: Packing, in_bfloat16: bool = False
 ) -> Tensor:
+    """Clip by clip, with no padding."""
+    attend = _attend_in_bfloat16 if in_bfloat16 else _attend
     clips = (packing.split(rows.unflatten(1, (heads, -1))) for rows in qkv)
     mixed = [attend(*(rows.transpose(0, 1) for rows in clip)) for clip in zip(*clips, strict=True)]
     return torch.cat([clip.transpose(0, 1) for clip in mixed]).flatten(1)

@@ -72,14 +72,18 @@ class PackedEncoder(ABC):
             yield layer
 
     def _packs(self, waves: Sequence[Floats]) -> list[list[Floats]]:
+        """Of about one size, and as many for each core, so that a minute keeps them all busy."""
+        each_core = sum(map(_room_needed, waves)) / self.parallel_packs
+        even = each_core / max(math.ceil(each_core / self.pack_samples), 1)
         packs: list[list[Floats]] = []
-        room = 0
+        filled = math.inf
         for wave in waves:
-            if _room_needed(wave) > room:
+            size = _room_needed(wave)
+            if filled + size > self.pack_samples or filled + size / 2 > even:
                 packs.append([])
-                room = self.pack_samples
+                filled = 0
             packs[-1].append(wave)
-            room -= _room_needed(wave)
+            filled += size
         return packs
 
     def _send(self, waves: Sequence[Floats]) -> Sequence[Tensor]:

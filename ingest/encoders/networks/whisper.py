@@ -8,9 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers.audio_utils import mel_filter_bank
 
+from isophone.ingest.encoders.catalogue import FINGERPRINTS
 from isophone.ingest.encoders.checkpoint import Checkpoint, fingerprint
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.interface import EncoderInfo
+from isophone.ingest.encoders.networks.integers import IntegerLayer, integers_work, use_integers
 from isophone.ingest.encoders.networks.layers import (
     FFT,
     HOP,
@@ -27,6 +29,8 @@ FRAME = 2 * HOP  # samples to one encoder frame
 SILENCE = RATE
 # The first layers keep their attention scores in float32, as later layers magnify their errors.
 FLOAT32_SCORE_LAYERS = 2
+# Weights that keep their vectors in integers, as measured in docs/methods/benchmarks.md.
+FIT_FOR_INTEGERS = (FINGERPRINTS["whisper-small"],)
 
 
 class Whisper(PackedEncoder):
@@ -39,6 +43,8 @@ class Whisper(PackedEncoder):
         self.start = (start + decoder.embed_positions.weight[0]).to(hardware.device)
         self.head = head.to(hardware.device, torch.float32)
         del decoder.embed_tokens
+        if hardware.has_integers and self.info.fingerprint in FIT_FOR_INTEGERS and integers_work():
+            use_integers(encoder.layers)
         use_dense(encoder.layers, hardware)
         # The convolutions and the decoder stay in float32. They take little time, and rounding them
         # moves the vector as much as rounding all of the encoder's layers does.
@@ -54,6 +60,9 @@ class Whisper(PackedEncoder):
     def forward(self, waves: Sequence[Tensor]) -> tuple[Tensor, ...]:
         frames, packing = self._frames(waves)
         for depth, layer in enumerate(self.until_closed(self.encoder.layers)):
+            if isinstance(layer, IntegerLayer):
+                frames = layer(frames, packing)
+                continue
             normed = layer.self_attn_layer_norm(frames)
             frames += self_attention(
                 layer.self_attn, normed, packing, depth >= FLOAT32_SCORE_LAYERS

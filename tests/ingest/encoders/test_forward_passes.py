@@ -2,6 +2,7 @@
 
 import csv
 import os
+import platform
 import re
 import shutil
 
@@ -81,6 +82,12 @@ def test_the_kernels_of_other_cpus_give_the_same(case, waves, monkeypatch):
     assert_exact(on_cpu(folder, torch.float32).embed(waves), expected)
 
 
+@pytest.mark.parametrize(("threads", "sizes"), [(1, [4, 4, 4]), (2, [3, 3, 3, 3]), (6, [2] * 6)])
+def test_a_minute_of_speech_keeps_every_core_busy(checkpoints, threads, sizes):
+    encoder = on_cpu(checkpoints["whisper"], torch.float32, threads)
+    assert list(map(len, encoder._packs([np.zeros(5 * 16_000)] * 12))) == sizes
+
+
 def test_bfloat16_stays_close(case, waves):
     folder, expected = case
     assert_close(on_cpu(folder, torch.bfloat16).embed(waves), expected)
@@ -99,7 +106,7 @@ def test_a_large_key_bias_costs_no_precision(checkpoints, waves, tmp_path):
 def test_the_gpus_kernels_and_precision_give_the_same_on_a_cpu(case, waves, monkeypatch):
     folder, expected = case
     monkeypatch.setattr(layers, "_onednn_works", lambda _: False)
-    monkeypatch.setattr(layers, "_attend_clip_by_clip", lambda *a: layers._attend_padded(*a[:3]))
+    monkeypatch.setattr(layers, "attend_on_cpu", lambda *a: layers._attend_padded(*a[:3]))
     assert_exact(on_cpu(folder, torch.float32).embed(waves), expected)
     short = {name: rows[[2, 0]] for name, rows in expected.items()}
     assert_close(on_cpu(folder, torch.float16).embed([waves[2], waves[0]]), short)
@@ -156,6 +163,27 @@ def speech(data):
     with (folder / "manifest.csv").open() as stream:
         files = {row["language"]: str(folder / row["path"]) for row in csv.DictReader(stream)}
     return load_clips([Clip(code, (Span(files[code]),)) for code in ("deu", "spa", "jpn")])
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs an x86 CPU")
+def test_integers_keep_the_vectors_of_whisper_small_in_any_batch(speech):
+    hardware = Hardware(torch.device("cpu"), torch.float32, has_integers=True)
+    encoder = load(locate("whisper-small"), hardware)
+    expected = references(stock.StockWhisper("openai/whisper-small"), speech)
+    embedded, alone = encoder.embed(speech), encoder.embed(speech[1:2])
+    for name, rows in embedded.vectors.items():
+        # Over the last bound, nothing would have been rounded.
+        assert 0.9997 < stock.cosines(rows, expected[name]).min() < 1 - 1e-7
+        assert stock.cosines(rows[1:2], alone.vectors[name]).min() > 0.9999
+    assert [encoder.info.labels[n] for n in embedded.probabilities.argmax(1)] == ["de", "es", "ja"]
+
+
+def test_unmeasured_weights_are_not_rounded_to_integers(checkpoints, waves):
+    hardware = Hardware(torch.device("cpu"), torch.float32, has_integers=True)
+    encoder = load(locate(str(checkpoints["whisper"])), hardware)
+    assert_exact(
+        encoder.embed(waves), references(stock.StockWhisper(checkpoints["whisper"]), waves)
+    )
 
 
 def test_published_whisper_on_real_speech(speech):
