@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import TypeVar
 
 from joblib import cpu_count
-from more_itertools import spy
 from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
@@ -24,7 +24,9 @@ def side_by_side(
 
     `side` is the size of the matrices that are worked on, in languages or in dimensions.
     """
-    first, items = spy(items, 2)
+    rest = iter(items)
+    first = list(islice(rest, 2))
+    items = chain(first, rest)
     if side < SMALLEST_SIDE or len(first) < 2:
         yield from map(work, items)
         return
