@@ -1,7 +1,6 @@
 """What each clip sounds like, and whether it belongs with the others of its label."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,6 @@ from more_itertools import constrained_batches
 from isophone.analytics.arrays import Codes, Floats, Mask, cosines, rows_by_group, unit_rows
 from isophone.analytics.spaces.lda import Space
 from isophone.analytics.spaces.strays import find_strays
-from isophone.analytics.threads import side_by_side
 from isophone.warehouse.study.clips import Clips, Texts
 
 
@@ -63,15 +61,11 @@ def _by_language(
 ) -> Iterator[tuple[Codes, Floats, Floats]]:
     """Each language's rows, points and likenesses. Small languages are multiplied together."""
     directions = unit_rows(centroids)
-
-    def compared(batch: Sequence[Codes]) -> Iterator[tuple[Codes, Floats, Floats]]:
+    for batch in constrained_batches(rows_by_group(clips.codes), 512, strict=False):
         points = space.transform(clips.vectors[np.concatenate(batch)])
         ends = np.cumsum([len(rows) for rows in batch])[:-1]
         likenesses = unit_rows(points) @ directions.T
-        return zip(batch, np.split(points, ends), np.split(likenesses, ends), strict=True)
-
-    batches = constrained_batches(rows_by_group(clips.codes), 512, strict=False)
-    return chain.from_iterable(side_by_side(compared, batches, len(space.centre)))
+        yield from zip(batch, np.split(points, ends), np.split(likenesses, ends), strict=True)
 
 
 def _nearest(names: Sequence[str], likenesses: Floats) -> tuple[Texts, Floats]:
