@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
 from typing import TypeVar
 
 from joblib import cpu_count
@@ -13,21 +12,15 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # On smaller matrices NumPy's calls are too short for threads to gain anything.
-SMALLEST_SIDE = 150
+FEWEST_LANGUAGES = 150
 MOST_THREADS = 8  # each holds matrices of its own
 
 
 def side_by_side(
-    work: Callable[[Item], Result], items: Iterable[Item], side: int
+    work: Callable[[Item], Result], items: Iterable[Item], n_languages: int
 ) -> Iterator[Result]:
-    """As `map`, in order, with only a few items and results in memory at once.
-
-    `side` is the size of the matrices that are worked on, in languages or in dimensions.
-    """
-    rest = iter(items)
-    first = list(islice(rest, 2))
-    items = chain(first, rest)
-    if side < SMALLEST_SIDE or len(first) < 2:
+    """As `map`, in order, with only a few items and results in memory at once."""
+    if n_languages < FEWEST_LANGUAGES:
         yield from map(work, items)
         return
     n_threads = min(cpu_count(), MOST_THREADS)

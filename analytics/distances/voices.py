@@ -5,16 +5,15 @@ error of their mean is not shrunk in that way, so it cannot be read off them as 
 docs/methods/distances.md derives the correction.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise, starmap
+from itertools import pairwise, starmap
 
 import numpy as np
 from more_itertools import constrained_batches
 
 from isophone.analytics.arrays import Codes, Floats, group_means
-from isophone.analytics.threads import side_by_side
 
 UNKNOWN = -1  # in place of a speaker's number
 TINY = 1e-30  # keeps identical vectors from dividing by zero
@@ -83,21 +82,19 @@ def voices_of(
     languages: Iterable[tuple[Floats, Codes]], axes: Floats, fit: Fit | None = None
 ) -> Iterator[Voices]:
     """From each language's raw vectors and speakers. Leave out `fit` if they had no part in it."""
-
-    def in_space(batch: Sequence[_Parts]) -> list[Voices]:
+    # A product with the axes takes nearly as long for five rows as for fifty.
+    for batch in constrained_batches(
+        starmap(_Parts.of, languages), ROWS_AT_ONCE, get_len=len, strict=False
+    ):
         contrasts = np.vstack([own.contrasts for own in batch])
         points = contrasts @ axes
         forms = points, *(fit.without_each(contrasts, points) if fit else (points, points))
         ends = np.cumsum([len(own) for own in batch])[:-1]
         means = np.vstack([own.mean for own in batch]) @ axes
-        each = zip(batch, means, *(np.split(form, ends) for form in forms), strict=True)
-        weight = fit.clip_weight if fit else 0.0
-        return [own.voices(mean, weight, *own_forms) for own, mean, *own_forms in each]
-
-    # A product with the axes takes nearly as long for five rows as for fifty.
-    parts = starmap(_Parts.of, languages)
-    batches = constrained_batches(parts, ROWS_AT_ONCE, get_len=len, strict=False)
-    return chain.from_iterable(side_by_side(in_space, batches, len(axes)))
+        for own, mean, *in_space in zip(
+            batch, means, *(np.split(form, ends) for form in forms), strict=True
+        ):
+            yield own.voices(mean, fit.clip_weight if fit else 0.0, *in_space)
 
 
 @dataclass(frozen=True)

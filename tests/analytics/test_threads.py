@@ -1,6 +1,6 @@
 from weakref import WeakSet
 
-from isophone.analytics.threads import MOST_THREADS, SMALLEST_SIDE, side_by_side
+from isophone.analytics.threads import FEWEST_LANGUAGES, MOST_THREADS, side_by_side
 
 
 class Large:
@@ -17,5 +17,7 @@ def test_results_keep_their_order_and_only_a_few_items_stay_in_memory():
             counts.append(len(alive))
             yield item
 
-    assert list(side_by_side(lambda item: item.number, items(), SMALLEST_SIDE)) == list(range(100))
+    assert list(side_by_side(lambda item: item.number, items(), FEWEST_LANGUAGES)) == list(
+        range(100)
+    )
     assert max(counts) <= 2 * MOST_THREADS + 4

@@ -27,7 +27,7 @@ def test_threads_and_vectors_on_disk_change_no_number(warehouse, db, monkeypatch
     small = results()
     monkeypatch.setattr(vectors, "MOST_BYTES_IN_MEMORY", 5000)
     monkeypatch.setattr(vectors, "BYTES_TOUCHED_AT_ONCE", 4096)
-    monkeypatch.setattr("isophone.analytics.threads.SMALLEST_SIDE", 0)
+    monkeypatch.setattr("isophone.analytics.threads.FEWEST_LANGUAGES", 0)
     assert results() == small
 
 
