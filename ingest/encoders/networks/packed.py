@@ -74,7 +74,9 @@ class PackedEncoder(ABC):
     def _packs(self, waves: Sequence[Floats]) -> list[list[Floats]]:
         """Of about one size, and as many for each core, so that a minute keeps them all busy."""
         each_core = sum(map(_room_needed, waves)) / self.parallel_packs
-        even = each_core / max(math.ceil(each_core / self.pack_samples), 1)
+        n_rounds = max(math.ceil(each_core / self.pack_samples), 1)
+        # Alone on a device, a pack is best as full as it can be.
+        even = each_core / n_rounds if self.parallel_packs > 1 else math.inf
         packs: list[list[Floats]] = []
         filled = math.inf
         for wave in waves:
@@ -106,7 +108,7 @@ class PackedEncoder(ABC):
                     raise
             if len(waves) == 1:
                 raise too_little_memory(self.hardware, self.info.name)
-            self.pack_samples = samples // 2
+            self.pack_samples = min(self.pack_samples, samples // 2)
         return [output for pack in self._packs(waves) for output in self._embed_pack(pack)]
 
 

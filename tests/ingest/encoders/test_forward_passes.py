@@ -82,7 +82,7 @@ def test_the_kernels_of_other_cpus_give_the_same(case, waves, monkeypatch):
     assert_exact(on_cpu(folder, torch.float32).embed(waves), expected)
 
 
-@pytest.mark.parametrize(("threads", "sizes"), [(1, [4, 4, 4]), (2, [3, 3, 3, 3]), (6, [2] * 6)])
+@pytest.mark.parametrize(("threads", "sizes"), [(1, [5, 5, 2]), (2, [3, 3, 3, 3]), (6, [2] * 6)])
 def test_a_minute_of_speech_keeps_every_core_busy(checkpoints, threads, sizes):
     encoder = on_cpu(checkpoints["whisper"], torch.float32, threads)
     assert list(map(len, encoder._packs([np.zeros(5 * 16_000)] * 12))) == sizes
