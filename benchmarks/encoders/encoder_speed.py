@@ -265,9 +265,9 @@ def ceilings() -> dict[str, float]:
         weight, steps = integers._laid_out(square), torch.ones(size)
         kernel = partial(integers._product, weight=weight, steps=steps)
         rates["int8"] = rate(square.abs().to(torch.uint8), kernel)
-    for hardware in (fastest, fastest.in_float32()):
-        own, name = square.to(hardware.dtype), str(hardware.dtype).removeprefix("torch.")
-        rates[name] = rate(own, Dense(own, None, hardware), own.mm)
+    for dtype in dict.fromkeys((fastest.dtype, torch.float32)):
+        own, name = square.to(dtype), str(dtype).removeprefix("torch.")
+        rates[name] = rate(own, Dense(own, None, fastest._replace(dtype=dtype)), own.mm)
     return rates
 
 

@@ -31,8 +31,8 @@ STOCK = {
 }
 
 
-def on_cpu(spec, dtype, threads=1):
-    return load(locate(str(spec)), Hardware(torch.device("cpu"), dtype, threads))
+def on_cpu(spec, dtype, threads=1, has_integers=False):
+    return load(locate(str(spec)), Hardware(torch.device("cpu"), dtype, threads, has_integers))
 
 
 def references(model, waves):
@@ -167,8 +167,7 @@ def speech(data):
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs an x86 CPU")
 def test_integers_keep_the_vectors_of_whisper_small_in_any_batch(speech):
-    hardware = Hardware(torch.device("cpu"), torch.float32, has_integers=True)
-    encoder = load(locate("whisper-small"), hardware)
+    encoder = on_cpu("whisper-small", torch.float32, has_integers=True)
     expected = references(stock.StockWhisper("openai/whisper-small"), speech)
     embedded, alone = encoder.embed(speech), encoder.embed(speech[1:2])
     for name, rows in embedded.vectors.items():
@@ -179,8 +178,7 @@ def test_integers_keep_the_vectors_of_whisper_small_in_any_batch(speech):
 
 
 def test_unmeasured_weights_are_not_rounded_to_integers(checkpoints, waves):
-    hardware = Hardware(torch.device("cpu"), torch.float32, has_integers=True)
-    encoder = load(locate(str(checkpoints["whisper"])), hardware)
+    encoder = on_cpu(checkpoints["whisper"], torch.float32, has_integers=True)
     assert_exact(
         encoder.embed(waves), references(stock.StockWhisper(checkpoints["whisper"]), waves)
     )
