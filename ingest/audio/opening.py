@@ -28,6 +28,8 @@ OPEN_OPTIONS = {
         name for name in av.formats_available if not _REFUSED.fullmatch(name)
     ),
 }
+# A tag in a bad encoding stops PyAV 18, the last for Python 3.11. Later ones have no such option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
 # How the common formats begin. FFmpeg does not say whether a file is damaged or foreign to it.
 _SIGNATURE = re.compile(
     rb"(RIFF|RF64|BW64|FORM)....(WAVE|AVI |AIF[FC])|OggS|fLaC|caff|ID3[\2-\4]|#!AMR|\x1aE\xdf\xa3"
@@ -44,7 +46,7 @@ TRIAL_PACKETS = 20
 def opened(file: str, correction: Correction | None = None) -> Iterator[Container]:
     with (
         _CorrectedFile(file, correction) as view,
-        av.open(view, "r", options=OPEN_OPTIONS, metadata_errors="ignore") as container,
+        av.open(view, "r", options=OPEN_OPTIONS, **_ANY_TAGS) as container,
     ):
         yield container
 

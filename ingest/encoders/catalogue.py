@@ -83,8 +83,8 @@ CATALOGUE = (
     *map(_mms, (126, 256, 512, 1024, 2048, 4017)),
 )
 
-# The hub commit that is downloaded, so that a name means the same weights for everyone. The two
-# TalTechNLP repositories are missing because their commits could not be verified.
+# The hub commit that is downloaded, so that a name means the same weights for everyone. `xls-r`
+# is missing because its commit could not be verified.
 REVISIONS = {
     "whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
@@ -95,6 +95,7 @@ REVISIONS = {
     "whisper-large-v3": "06f233fe06e710322aca913c1bc4249a0d71fce1",
     "whisper-large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
     "ecapa": "0253049ae131d6a4be1c4f0d8b0ff483a0f8c8e9",
+    "epaca-tdnn": "a527dc93c69b79bfd5dfb009331277dc3064bdd7",
     "mms-lid-126": "53da6e311f3ce48f324fe335924216187e3109a4",
     "mms-lid-256": "edc73fd00996e671dfc59d16436a29b12b10588a",
     "mms-lid-512": "e537f7f8d3d7f1058a14d4f73dbffc69ec52fc8e",

@@ -250,7 +250,7 @@ def test_a_name_is_downloaded_once_and_equals_a_local_copy(hub, checkpoints, kin
 
 
 def test_pins_are_whole_commits_of_catalogued_encoders():
-    assert {entry.name for entry in CATALOGUE} ^ REVISIONS.keys() == {"epaca-tdnn", "xls-r"}
+    assert {entry.name for entry in CATALOGUE} ^ REVISIONS.keys() == {"xls-r"}
     assert all(re.fullmatch("[0-9a-f]{40}", commit) for commit in REVISIONS.values())
 
 

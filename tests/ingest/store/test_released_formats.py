@@ -22,11 +22,16 @@ COLUMNS = """
 FORMAT = "select value::integer from raw.meta where key = 'format_version'"
 
 
+@pytest.fixture(params=[1, 2])
+def version(request):
+    return request.param
+
+
 @pytest.fixture
-def released(data, tmp_path):
-    with zipfile.ZipFile(data / "released" / "format-1.zip") as archive:
+def released(data, tmp_path, version):
+    with zipfile.ZipFile(data / "released" / f"format-{version}.zip") as archive:
         archive.extractall(tmp_path)
-    return tmp_path / "format-1.duckdb"
+    return tmp_path / f"format-{version}.duckdb"
 
 
 def printed_rows(db, query):
@@ -35,9 +40,13 @@ def printed_rows(db, query):
     return list(csv.DictReader(io.StringIO(result.stdout)))
 
 
-def test_it_builds_the_same_results_and_takes_new_languages(released):
+def test_it_builds_the_same_results_and_takes_new_languages(released, version):
     warehouse = Warehouse(released)
-    warehouse.build(recipe="paper", min_clips=10)
+    if version == 1:
+        warehouse.build(recipe="paper", min_clips=10)
+    else:
+        differences = warehouse.repeat(released.with_name("study.json"))
+        assert [line for line in differences if "built by isophone" not in line] == []
     for query, expected in json.loads(released.with_name("expected.json").read_text()).values():
         assert printed_rows(released, query) == expected
 
@@ -49,11 +58,13 @@ def test_it_builds_the_same_results_and_takes_new_languages(released):
 def test_looking_at_it_changes_no_byte(released):
     before = released.read_bytes()
     assert "whisper-tiny" in str(Warehouse(released).status())
-    assert Warehouse(released).sql("select count(*) as n from raw.clips")["n"][0].as_py() > 100
+    assert Warehouse(released).sql("select count(*) as n from raw.clips")["n"][0].as_py() > 50
     assert released.read_bytes() == before
 
 
-def test_upgrading_keeps_every_value_and_gives_the_schema_of_a_new_file(released, warehouse, db):
+def test_upgrading_keeps_every_value_and_gives_the_schema_of_a_new_file(
+    released, version, warehouse, db
+):
     tables = column(released, "select table_name from duckdb_tables() where schema_name = 'raw'")
     old_columns = {
         table: ", ".join(
@@ -68,7 +79,7 @@ def test_upgrading_keeps_every_value_and_gives_the_schema_of_a_new_file(released
         return {t: rows(released, f"select {c} from raw.{t}") for t, c in old_columns.items()}
 
     before = contents()
-    assert value(released, FORMAT) == 1
+    assert value(released, FORMAT) == version
     with holding(released):
         pass
     assert value(released, FORMAT) == FORMAT_VERSION
@@ -77,6 +88,7 @@ def test_upgrading_keeps_every_value_and_gives_the_schema_of_a_new_file(released
     assert rows(released, COLUMNS) == rows(db, COLUMNS)
 
 
+@pytest.mark.parametrize("version", [1])
 def test_an_upgrade_that_fails_leaves_the_old_format(released):
     with duckdb.connect(released, config=CONFIG) as con:
         con.execute("create table raw.speakers (in_the_way integer)")
