@@ -1,6 +1,8 @@
 """The reference audio nearest to a placed set, as stretches of files that a trainer can open."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,15 +13,16 @@ from scipy.io import wavfile
 
 from isophone.base.atomic_files import replacing
 from isophone.base.errors import IsophoneError
-from isophone.base.progress import listed, notify
+from isophone.base.progress import counted, listed, notify
 from isophone.exports.request import Request
 from isophone.ingest.audio.decoding import SAMPLE_RATE, AudioError, AudioFile, resampled
+from isophone.ingest.corpora.annotations.transcriptions import names_other_text
 from isophone.ingest.corpora.containers import unpack
 from isophone.warehouse.placement.donors import donor_languages
 from isophone.warehouse.project import TemporaryModels
 from isophone.warehouse.tables import Row, rows_of
 
-TEXT_COLUMNS = ("text", "sentence", "raw_transcription", "transcription", "transcript")
+TEXT_COLUMNS = ("text", "sentence", "raw_text", "raw_transcription", "transcription", "transcript")
 # A recording's text is a stretch's only if the recording was not cut.
 STRETCHES = """
     with
@@ -27,12 +30,13 @@ STRETCHES = """
         from nearest_clips($set, hours := $hours, languages := $donors, encoder := $encoder)
     ),
     clips as (
-        from raw.clips left join raw.speakers using (corpus, speaker) where role = 'reference'
+        from raw.clips natural left join raw.speakers where role = 'reference'
     )
     select
-        clip_id, donors.language, donors.distance, clips.person, clips.gender,
+        clip_id, donors.language, donors.distance, clips.speaker, clips.person, clips.gender,
         spans.* exclude (clip_id),
         case when measurements.speech is null then recordings.attributes end as attributes,
+        measurements.is_mended,
         clips.preparation = 'whole' and coalesce(recordings.start_s, recordings.end_s) is null
             as is_whole
     from donors
@@ -66,8 +70,9 @@ class Stretch:
         return round(self.end_s - self.start_s, 3)
 
 
-def donor_stretches(request: Request, copies: Path) -> list[Stretch]:
-    """The nearest first. Audio that no manifest can point to is written into `copies`."""
+def donor_stretches(request: Request, copies: Path, loads: Callable[[str], bool]) -> list[Stretch]:
+    """The nearest first. Audio that the trainer would not load, or would hear otherwise than
+    isophone did, is written into `copies`."""
     rows = _rows(request)
     files = {row["archive_path"] or row["path"] for row in rows}
     if missing := sorted(file for file in files if not Path(file).is_file()):
@@ -81,7 +86,15 @@ def donor_stretches(request: Request, copies: Path) -> list[Stretch]:
         for number, person in enumerate(people, 1)
     }
     stretches = [_stretch(row, speakers.get(row["person"])) for row in rows]
-    hidden = [n for n, row in enumerate(rows) if row["archive_path"] or row["channel"] is not None]
+    loads = cache(loads)
+    hidden = [
+        n
+        for n, row in enumerate(rows)
+        if row["archive_path"]
+        or row["channel"] is not None
+        or row["is_mended"]
+        or not loads(row["path"])
+    ]
     for archive, own in map_reduce(hidden, lambda n: rows[n]["archive_path"]).items():
         with TemporaryDirectory() as folder:
             local = _unpacked(archive, [rows[n]["path"] for n in own], Path(folder))
@@ -89,7 +102,9 @@ def donor_stretches(request: Request, copies: Path) -> list[Stretch]:
                 file = local.get(stretches[n].path, stretches[n].path)
                 stretches[n] = _copied(stretches[n], file, rows[n]["channel"], copies)
     if hidden:
-        notify(f"Audio from archives and from single channels is copied into {copies}.")
+        notify(f"{counted(len(hidden), 'row')} needed a copy as 16 kHz mono WAV, in {copies}.")
+    if n_untranscribed := sum(not one.text for one in stretches):
+        notify(f"There is no transcription for {n_untranscribed:,} of the {len(rows):,} rows.")
     return stretches
 
 
@@ -116,8 +131,7 @@ def _rows(request: Request) -> list[Row]:
 
 
 def _stretch(row: Row, speaker: str | None) -> Stretch:
-    cells = dict(row["attributes"] or ())
-    text = next((cells[name] for name in TEXT_COLUMNS if cells.get(name)), None)
+    text = _text(dict(row["attributes"] or ()), row["speaker"])
     same = ("path", "start_s", "end_s", "language", "gender")
     return Stretch(
         name=f"{row['clip_id']}-{row['position']}",
@@ -127,6 +141,13 @@ def _stretch(row: Row, speaker: str | None) -> Stretch:
         distance=round(row["distance"], 6),
         **{column: row[column] for column in same},
     )
+
+
+def _text(cells: dict[str, str], speaker: str | None) -> str | None:
+    """The `text` of a tier is its label, which need not be what was said."""
+    if "tier" in cells and ("transcription" in cells or names_other_text(cells["tier"], speaker)):
+        return cells.get("transcription") or None
+    return next((cells[name] for name in TEXT_COLUMNS if cells.get(name)), None)
 
 
 def _unpacked(archive: str | None, paths: list[str], folder: Path) -> dict[str, str]:

@@ -14,6 +14,7 @@ from isophone.base.text import composed
 from isophone.ingest.corpora.annotations import elan, praat, saymore
 from isophone.ingest.corpora.annotations.tiers import default_tiers, speech_intervals
 from isophone.ingest.corpora.annotations.timeline import Timeline
+from isophone.ingest.corpora.annotations.transcriptions import transcription_of
 from isophone.ingest.corpora.annotations.transcripts import (
     Interval,
     Media,
@@ -28,6 +29,7 @@ from isophone.ingest.corpora.records import Recording
 from isophone.ingest.corpora.request import Request
 
 MAX_BYTES = 256 * 2**20
+LOST_S = 0.2  # about a syllable
 NOTICES = 5  # the most choices of tiers that the user is told of
 
 
@@ -79,7 +81,7 @@ class Transcripts:
         if not request.tiers:
             self._announce(path, chosen, tiers)
         if chosen:
-            yield from _utterances(path, audio, chosen, request.language, _ignored(tiers))
+            yield from _utterances(path, audio, chosen, request.language, tiers)
         else:
             yield Recording(audio.path, request.language)
 
@@ -216,20 +218,24 @@ def _named(tiers: Sequence[Tier], patterns: Sequence[str]) -> list[Tier]:
 
 
 def _utterances(
-    path: Path, audio: Audio, tiers: Sequence[Tier], language: str | None, ignored: set[Times]
+    path: Path, audio: Audio, tiers: Sequence[Tier], language: str | None, every: Sequence[Tier]
 ) -> Iterator[Recording]:
-    timeline = Timeline()
+    timeline, ignored = Timeline(), _ignored(every)
     # A tier's language is that of its text, which on a reference tier is often left as English.
     # So it overrules the user only where it tells the speakers apart.
     is_multilingual = len({tier.language for tier in tiers if tier.language}) > 1
     for tier in tiers:
         label = (tier.language or language) if is_multilingual else (language or tier.language)
+        said = transcription_of(tier, every)
         for number, interval in enumerate(tier.intervals, 1):
             where = f"{path.name}, tier {tier.name!r}, utterance {number}"
             start_s, end_s, problem = _claim(timeline, interval, audio.origin_s, where)
             if (interval.start_s, interval.end_s) in ignored:
                 problem = f"{where} is marked in SayMore as one to ignore"
-            attributes = {"tier": tier.name, "text": interval.text}
+            # What is left of an utterance under another's overlap no longer has all its words.
+            is_whole = not problem and _length(start_s, end_s) > _length(*interval[:2]) - LOST_S
+            words = said.get(interval[:2], "") if is_whole else ""
+            attributes = {"tier": tier.name, "text": interval.text, "transcription": words}
             yield Recording(
                 audio.path,
                 label,
@@ -241,6 +247,10 @@ def _utterances(
                 None,
                 problem,
             )
+
+
+def _length(start_s: float | None, end_s: float | None) -> float:
+    return (end_s or 0) - (start_s or 0)
 
 
 def _claim(

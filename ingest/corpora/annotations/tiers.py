@@ -65,21 +65,22 @@ class Candidate:
 
     def __init__(self, tier: Tier, tiers: Sequence[Tier]) -> None:
         self.tier, self.speaker = tier, tier.speaker
-        timed = _timed(tier)
-        self.spans = [span for span, _ in timed]
+        intervals = timed(tier)
+        self.spans = [span for span, _ in intervals]
         self.timeline = Timeline(self.spans)
         self.mean_s = fmean(map(length, self.spans))
         self.typical_s = median(map(length, self.spans))
-        self.is_named = bool(TRANSCRIPTION & _name_words(tier))
+        name = name_words(tier.name, tier.speaker)
+        self.is_named = bool(TRANSCRIPTION & name)
         self.has_dependants = any(other.parent == tier.name and other.intervals for other in tiers)
 
-        labelled = [(length(span), text) for span, text in timed if text]
+        labelled = [(length(span), text) for span, text in intervals if text]
         seconds, texts = [each[0] for each in labelled], [each[1] for each in labelled]
         sizes = [len(text.encode()) for text in texts]
         self.words = {word for text in texts for word in words_of(text)}
         self.text_rate = sum(sizes) / sum(seconds) if texts else 0
         # A tier called just `words` or `sentence` may repeat itself; `speech act` holds codes.
-        is_plainly_named = self.is_named and _name_words(tier) <= TRANSCRIPTION
+        is_plainly_named = self.is_named and name <= TRANSCRIPTION
         self.is_coded = tier.has_vocabulary or (_are_codes(texts) and not is_plainly_named)
         self.is_written_out = self.text_rate >= LEAST_TEXT_RATE and not self.is_coded
         self.text_follows_length = self.is_written_out and _are_correlated(seconds, sizes)
@@ -111,10 +112,10 @@ class Candidate:
 
 
 def _may_be_speech(tier: Tier, tiers: Sequence[Tier]) -> bool:
-    lengths = [length(span) for span, _ in _timed(tier)]
+    lengths = [length(span) for span, _ in timed(tier)]
     if not lengths or _describes_its_parent(tier, tiers):
         return False
-    words = _name_words(tier)
+    words = name_words(tier.name, tier.speaker)
     if NOT_SPEECH & words or INTERVIEWER & _words(f"{tier.name} {tier.speaker}"):
         return False
     if TRANSCRIPTION & words:
@@ -216,7 +217,7 @@ def _timeline(candidates: Iterable[Candidate]) -> Timeline:
     return Timeline(span for each in candidates for span in each.spans)
 
 
-def _timed(tier: Tier) -> list[tuple[Span, str]]:
+def timed(tier: Tier) -> list[tuple[Span, str]]:
     return [
         ((start, end), text)
         for start, end, text in tier.intervals
@@ -224,9 +225,9 @@ def _timed(tier: Tier) -> list[tuple[Span, str]]:
     ]
 
 
-def _name_words(tier: Tier) -> set[str]:
+def name_words(name: str, speaker: str | None) -> set[str]:
     """Without the speaker's own name, which may be Tone."""
-    return _words(tier.name) - _words(tier.speaker or "")
+    return _words(name) - _words(speaker or "")
 
 
 def _words(name: str) -> set[str]:

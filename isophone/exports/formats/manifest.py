@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from io import StringIO
 from pathlib import Path
 
@@ -14,12 +15,14 @@ from isophone.base.csv_text import write_csv
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import counted, listed, notify
 from isophone.exports.donor_audio import Stretch, donor_stretches
-from isophone.exports.recordings import PATHS_NOTICE, header_of
+from isophone.exports.recordings import PATHS_NOTICE, Header, header_of
 from isophone.exports.request import Request, require_choice
 from isophone.ingest.audio.decoding import AudioError
 from isophone.warehouse.tables import Row
 
 BY_SUFFIX = {".csv": "csv", ".json": "nemo", ".jsonl": "nemo"}
+# What libsndfile reads: a suffix, then FFmpeg's names for the container and the codec.
+PLAIN = re.compile(r"\.wav wav pcm_|\.flac flac|\.mp3 mp3|\.ogg ogg (vorbis|opus)")
 
 
 def write(request: Request) -> list[Path]:
@@ -29,10 +32,30 @@ def write(request: Request) -> list[Path]:
         raise IsophoneError(f"Say what the manifest is for with --layout: {listed(list(WRITERS))}.")
     require_choice("layout of a manifest", layout, WRITERS)
     is_folder = out.is_dir() or layout in ("kaldi", "lhotse")
-    stretches = donor_stretches(request, out / "audio" if is_folder else out.with_suffix(".audio"))
+    copies = out / "audio" if is_folder else out.with_suffix(".audio")
+    stretches = donor_stretches(request, copies, partial(_loads, layout))
     paths = WRITERS[layout](request, stretches)
     notify(_summary(stretches, request.hours))
     return paths
+
+
+def _loads(layout: str, path: str) -> bool:
+    """Whether the trainer reads a file as it is, with no decoder besides its own."""
+    header = _header(path)
+    if layout == "kaldi":
+        with Path(path).open("rb") as stream:
+            is_riff = stream.read(4) == b"RIFF"
+        # One recipe makes the features of every file, so they need the same rate.
+        return is_riff and (header.codec, header.n_channels, header.rate) == ("pcm_s16le", 1, 16000)
+    is_plain = PLAIN.match(f"{Path(path).suffix.lower()} {header.format} {header.codec}")
+    return layout == "csv" or (bool(is_plain) and (layout == "lhotse" or header.n_channels == 1))
+
+
+def _header(path: str) -> Header:
+    try:
+        return header_of(path)
+    except AudioError as error:
+        raise IsophoneError(f"{error}. Ingest its corpus again.") from error
 
 
 def _summary(stretches: list[Stretch], wanted_hours: float) -> str:
@@ -111,8 +134,6 @@ def _kaldi(request: Request, stretches: list[Stretch]) -> list[Path]:
             lines = (f"{key} {value}".rstrip() + "\n" for key, value in sorted(table.items()))
             (folder / file).write_text("".join(lines), encoding="utf-8", newline="")
 
-    if not all(path.lower().endswith(".wav") for path in recordings):
-        notify("Some recordings are not WAV. Kaldi's own programs need them converted first.")
     return request.save_folder(fill)
 
 
@@ -145,10 +166,7 @@ def _lhotse(request: Request, stretches: list[Stretch]) -> list[Path]:
 
 def _lhotse_recording(name: str, stretches: list[Stretch]) -> Row:
     first = stretches[0]
-    try:
-        header = header_of(first.path)
-    except AudioError as error:
-        raise IsophoneError(f"{error}. Ingest its corpus again.") from error
+    header = _header(first.path)
     # A header's length is only an estimate, so a measured one is better where there is one.
     seconds = max(0 if first.is_whole else header.duration_s, *(one.end_s for one in stretches))
     channels, n_samples = list(range(header.n_channels)), round(seconds * header.rate)

@@ -316,3 +316,34 @@ def test_names_like_saymores_mean_nothing_elsewhere(tmp_path):
 def test_field_cases(data, case, expected):
     found = rows(data / "field_cases" / case)
     assert [(r.speaker, r.start_s, r.end_s) for r in found if not r.problem] == expected
+
+
+SAID = ["mie läksin kotih", "siel oli äijä kalua", "a toizen piän tuli vihma"]
+NUMBERS = [f"000{n}_DoReCo_story" for n in range(3)]
+ENGLISH = ["I went home", "there was a lot of fish", "but next day it rained"]
+
+
+@pytest.mark.parametrize(
+    ("parent", "labels", "children", "expected"),
+    [
+        ("ref@A", NUMBERS, {"ft@A": ENGLISH, "tx@A": SAID}, SAID),
+        ("ref@A", NUMBERS, {"ft@A": ENGLISH}, [""] * 3),
+        ("A", NUMBERS, {"A_phrase-gls-en": ENGLISH, "A_phrase-txt-krl": SAID}, SAID),
+        ("utterances", NUMBERS, {}, [""] * 3),
+        ("A", [""] * 3, {"Transcription": SAID}, SAID),
+        ("A", SAID, {"English": ENGLISH}, SAID),
+        ("tx@A", SAID, {"Free translation text": ENGLISH}, SAID),
+    ],
+)
+def test_the_transcription_is_what_was_said(tmp_path, parent, labels, children, expected):
+    document = pympi.Eaf()
+    document.add_linguistic_type("child", "Symbolic_Association", timealignable=False)
+    document.add_tier(parent)
+    for n, label in enumerate(labels):
+        document.add_annotation(parent, 3000 * n, 3000 * n + 2000, label)
+    for name, texts in children.items():
+        document.add_tier(name, "child", parent)
+        for n, text in enumerate(texts):
+            document.add_ref_annotation(name, parent, 3000 * n + 1000, text)
+    document.to_file(write(tmp_path, ["story.wav"]) / "story.eaf")
+    assert [row.attributes["transcription"] for row in rows(tmp_path)] == expected
