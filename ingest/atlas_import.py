@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed
-from isophone.base.text import composed
 from isophone.ingest.atlases.built_in import atlas_named
 from isophone.ingest.atlases.file import Atlas, citation_of, licence_of, read_atlas
 from isophone.ingest.encoders import encoder_name
@@ -15,7 +14,8 @@ from isophone.ingest.encoders.catalogue import FINGERPRINTS
 from isophone.ingest.encoders.interface import EncoderInfo
 from isophone.ingest.steps.ready_vectors import store_ready_vectors
 from isophone.ingest.steps.summary import IngestSummary
-from isophone.ingest.store.connection import reading
+from isophone.ingest.store.atlases import corpus_for
+from isophone.ingest.store.connection import ensure_warehouse, reading
 from isophone.ingest.store.default_encoder import default_encoder, encoders_in_use
 from isophone.ingest.store.sources import BUILT_IN_ATLAS, Source
 from isophone.ingest.store.workspace import open_workspace
@@ -32,9 +32,11 @@ def ingest_atlas(
     else:
         atlas, file = read_atlas(file), file.resolve()
         _check_encoder(db, file, atlas.info, encoder)
-        corpus = composed(file.stem)
-        corpus = f"{corpus} (file)" if corpus == BUILT_IN_ATLAS else corpus
-        source = Source("reference", str(file), corpus, "atlas", is_named=False, prune=True)
+        ensure_warehouse(db)
+        with reading(db) as con:
+            source = Source(
+                "reference", str(file), corpus_for(con, file, atlas), "atlas", prune=True
+            )
     licence, citation = licence_of(atlas.credits), citation_of(atlas.credits)
     source = replace(source, licence=licence, citation=citation, is_for_placing=for_placing)
     columns = {name: f"vector {name}" for name in atlas.vectors}

@@ -184,9 +184,8 @@ class Warehouse:
         remove_and_rebuild(self.path, Removal(language, corpus, speaker))
 
     def remove_measure(self, name: str) -> None:
-        """Take out ingested typology or distances. The marts have them until the next build."""
-        from isophone.ingest.store.connection import holding
-        from isophone.ingest.store.measures import remove_measure
+        """Take out ingested typology or distances for good, and rebuild the marts."""
+        from isophone.ingest.store.removal import Removal
+        from isophone.warehouse.removal import remove_and_rebuild
 
-        with holding(self.path) as con:
-            remove_measure(con, name)
+        remove_and_rebuild(self.path, Removal(measure=name))

@@ -17,6 +17,7 @@ from isophone.ingest.languages.shipped import DATA
 from isophone.ingest.measures.typology import read_typology
 from isophone.ingest.store.measures import measure_row
 
+LICENCES = {"phoible": "CC BY-SA 3.0", "wals": "CC BY 4.0"}
 CITATIONS = {
     "phoible": "Moran & McCloy (eds.). 2019. PHOIBLE 2.0. Jena: Max Planck Institute for the "
     "Science of Human History",
@@ -33,7 +34,7 @@ def main(*releases: str) -> None:
     for (name, citation), release in zip(CITATIONS.items(), releases, strict=True):
         whole = read_typology(Path(release), {})
         values = [one for one in whole.values if {one.label, one.language} & wanted]
-        own = replace(whole, values=values, licence="CC BY 4.0", citation=citation)
+        own = replace(whole, values=values, licence=LICENCES[name], citation=citation)
         rows.append(measure_row(name, own))
     pq.write_table(pa.concat_tables(rows), DATA / "measures.parquet", compression="zstd")
 

@@ -58,9 +58,10 @@ def write_manifest(file, rows, header="path,language,speaker"):
     return file
 
 
-def encode_audio(file, codec, samples, rate, layout="mono", with_video=False):
+def encode_audio(file, codec, samples, rate, layout="mono", with_video=False, **tags):
     """`samples` is channels x time."""
     with av.open(str(file), "w") as container:
+        container.metadata.update(tags)
         video = container.add_stream("mpeg4", 5, width=32, height=32) if with_video else None
         stream = container.add_stream(codec, rate, layout=layout)
         packed = np.ascontiguousarray(np.atleast_2d(samples).T, np.float32).reshape(1, -1)

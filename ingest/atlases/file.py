@@ -6,10 +6,11 @@ It holds only numbers and text, so reading one runs no code. docs/reference/atla
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 
@@ -19,6 +20,8 @@ from isophone.ingest.arrays import Floats
 from isophone.ingest.encoders.interface import EncoderInfo
 
 KEY = b"isophone atlas"
+FREE_BYTES, MOST_EXPANSION = 2**24, 10
+LONGEST_TEXT = 1000
 SPAN = pa.struct(
     {
         "source_id": pa.string(),
@@ -145,17 +148,71 @@ def read_atlas(path: Path) -> Atlas:
 
 def _read(path: Path) -> Atlas:
     info, credits = read_header(path)
-    table = pq.ParquetFile(path, page_checksum_verification=True).read()
+    first, *others = info.vector_names
+    table = _bounded_table(path, [*CLIP_COLUMNS.names, *info.vector_names, "probabilities"])
     clips = table.select(CLIP_COLUMNS.names).cast(CLIP_COLUMNS)
     if not len(clips) or any(clips[name].null_count for name in REQUIRED):
         raise ValueError("a clip or a label is missing")
-    first, *others = info.vector_names
     vectors = {first: _matrix(table[first], info.dimensions)}
     vectors |= {name: _matrix(table[name]) for name in others if name in table.column_names}
     probabilities = np.empty((len(clips), 0), np.float32)
     if info.labels:
         probabilities = _matrix(table["probabilities"], len(info.labels))
-    return Atlas(info, credits, clips, vectors, probabilities)
+    atlas = Atlas(info, credits, clips, vectors, probabilities)
+    for fault, is_faulty in _faults(atlas).items():
+        if np.any(is_faulty):
+            raise _unsound(path, fault)
+    return atlas
+
+
+def _bounded_table(path: Path, columns: list[str]) -> pa.Table:
+    """Vectors hardly pack, so a file that would unpack to far more than its size is no atlas."""
+    about = pq.read_metadata(path)
+    groups = map(about.row_group, range(about.num_row_groups))
+    chunks = [group.column(n) for group in groups for n in range(group.num_columns)]
+    texts = {chunk.path_in_schema for chunk in chunks if chunk.physical_type == "BYTE_ARRAY"}
+    size = sum(max(4 * chunk.num_values, chunk.total_uncompressed_size) for chunk in chunks)
+    if size > max(FREE_BYTES, MOST_EXPANSION * path.stat().st_size):
+        raise _unsound(path, f"it unpacks to over {MOST_EXPANSION} times its size")
+    # As dictionaries, so that a long text on every row is met once.
+    file = pq.ParquetFile(path, read_dictionary=texts, page_checksum_verification=True)
+    table = file.read(columns)
+    spans = pa.table({"span": pc.list_flatten(table["spans"])}).flatten()
+    for column in (*table.columns, *spans.columns):
+        words = (part.dictionary for part in column.chunks if pa.types.is_dictionary(part.type))
+        if any((pc.max(pc.binary_length(own)).as_py() or 0) > LONGEST_TEXT for own in words):
+            raise _unsound(path, f"it has a label of over {LONGEST_TEXT} bytes")
+    return table
+
+
+def _faults(atlas: Atlas) -> dict[str, Any]:
+    """What no export writes, each with the clips or spans that have it."""
+    clips, spans = atlas.clips, pc.list_flatten(atlas.clips["spans"])
+    start, end = (pc.struct_field(spans, name) for name in ("start_s", "end_s"))
+    start, end = start.fill_null(0).to_numpy(), end.fill_null(np.inf).to_numpy()
+    seconds = clips["duration_s"].drop_null().to_numpy()
+    measures = np.concatenate([clips[name].drop_null() for name in (*ACOUSTICS, *PROSODY)])
+    labels = {name: clips[name] for name in ("clip_id", "language", "corpus")}
+    labels["source_id"] = pc.struct_field(spans, "source_id").fill_null("")
+    return {
+        "several rows have the same clip_id": len(clips["clip_id"].unique()) < len(clips),
+        **{
+            f"a {name} is empty": pc.equal(pc.utf8_trim_whitespace(texts), "")
+            for name, texts in labels.items()
+        },
+        "a clip has no spans": pc.equal(pc.list_value_length(clips["spans"]), 0),
+        "a span has impossible times": ~((start >= 0) & (start < end)),
+        "a duration is negative, zero or not a number": ~(np.isfinite(seconds) & (seconds > 0)),
+        "an acoustic measure is not a number": ~np.isfinite(measures),
+        "a vector is all zeros": [~matrix.any(axis=1) for matrix in atlas.vectors.values()],
+    }
+
+
+def _unsound(path: Path, fault: str) -> IsophoneError:
+    return IsophoneError(
+        f"{path} is not a sound atlas, since {fault}. Nothing was stored. Ask its maker for a file "
+        "as `isophone export atlas` wrote it."
+    )
 
 
 def _matrix(column: pa.ChunkedArray, width: int = -1) -> Floats:

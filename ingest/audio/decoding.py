@@ -94,6 +94,13 @@ class AudioFile:
         stretch = start_s, end_s, channel
         return _digest(self.blocks(*stretch)) != _digest(self._unmended.blocks(*stretch))
 
+    def lasts_until(self, time_s: float) -> bool:
+        """Without decoding up to there. A header can be wrong, so a seek must bear it out."""
+        with _as_audio_errors(), opened(self._file, corrected_length(self._file)) as container:
+            stated_s = (container.duration or 0) / av.time_base
+        with AudioFile(self._file) as audio:
+            return stated_s > time_s and any(True for _ in audio.blocks(time_s, time_s + 1))
+
     def clock_restarts(self) -> bool:
         with _as_audio_errors():
             return self._track.clock_restarts

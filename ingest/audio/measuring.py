@@ -16,6 +16,7 @@ from isophone.ingest.audio.voice import speech_probabilities, speech_regions
 from isophone.ingest.audio.waves import LONGEST_CLIP_S, SHORTEST_CLIP_S
 
 LONGEST_RECORDING_H = 24
+TOO_LONG = f"too long: over {LONGEST_RECORDING_H} hours; split the file"
 FRAME_S = 0.01
 SOUND_RANGE_DB = 30  # below the loudest frame
 ABOVE_NOISE_DB = 8
@@ -55,23 +56,28 @@ def measure(
 ) -> Measurement:
     """`keep_in` gets the samples of a recording that can be one clip, sparing a second decode."""
     try:
-        found = _measure(
-            _CheckedStream(audio.blocks(start_s, end_s, channel)), start_s or 0.0, keep_in
-        )
+        found = _measure(audio, start_s or 0.0, end_s, channel, keep_in)
         # A long recording is cut into clips later, by seeking to their times. Where timestamps
         # restart, a plain decode would seek to the wrong sound.
         if found.speech and audio.clock_restarts():
             return found._replace(is_mended=True)
     except AudioError as error:
         found = Measurement(problem=str(error))
+        if found.problem == TOO_LONG:
+            return found
     return found._replace(is_mended=audio.is_mended(start_s, end_s, channel))
 
 
-def _measure(stream: "_CheckedStream", start_s: float, keep_in: Path | None) -> Measurement:
-    head = []
+def _measure(
+    audio: AudioFile, start_s: float, end_s: float | None, channel: int | None, keep_in: Path | None
+) -> Measurement:
+    stream, head = _CheckedStream(audio.blocks(start_s, end_s, channel)), []
     for block in stream:
         head.append(block)
         if round(stream.seconds, 6) > LONGEST_CLIP_S:
+            latest_s = start_s + LONGEST_RECORDING_H * 3600
+            if (end_s is None or end_s > latest_s) and audio.lasts_until(latest_s):
+                raise AudioError(TOO_LONG)
             return _measure_long(stream, head, start_s)
     if not head and start_s:
         raise AudioError(f"empty: the file ends before the start time, {start_s:g} s")
@@ -99,7 +105,7 @@ class _CheckedStream(Iterator[Block]):
         if not np.isfinite(block.samples).all():
             raise AudioError("undecodable: some samples are not numbers")
         if self.seconds > LONGEST_RECORDING_H * 3600:
-            raise AudioError(f"too long: over {LONGEST_RECORDING_H} hours; split the file")
+            raise AudioError(TOO_LONG)
         return block
 
 

@@ -1,7 +1,8 @@
 """The one record shape that every corpus layout ends in."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -28,3 +29,4 @@ class Corpus:
     holds_sentences: bool = False  # if so, its recordings are never joined as words
     licence: str | None = None
     citation: str | None = None
+    aliases: Sequence[Path] = ()  # a list's folder, or a folder's lists, which give the same rows

@@ -26,6 +26,15 @@ class Request:
             return [self.path]
         return [self.path / name for name in listing(self.path)[0] if is_wanted(name)]
 
+    def aliases(self, lists_of: Callable[["Request"], list[Path]]) -> list[Path]:
+        """The lists that this folder is read through, or the folder that only this list reads."""
+        if self.path.is_dir():
+            return lists_of(self)
+        try:
+            return [self.path.parent] if lists_of(self.at(self.path.parent)) == [self.path] else []
+        except IsophoneError:  # the folder cannot be read as a whole
+            return []
+
     def parts(self, is_part: Callable[[Path], bool]) -> list[Path]:
         """The files or folders, such as locales, that a published corpus is made of.
 

@@ -18,8 +18,10 @@ from pyarrow import csv
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import notify
 
-# The largest file of a release, ASJP's forms.csv, is about 50 MB.
-MAX_FILE_BYTES = 2**30
+# The largest table of a release, ASJP's forms.csv, has half a million rows in 50 MB, and packs to
+# a sixth of that.
+MAX_FILE_BYTES, MAX_ROWS = 2**28, 1_500_000
+FREE_BYTES, MAX_EXPANSION = 2**24, 50
 METADATA = "-metadata.json"
 CC_BY = "https://creativecommons.org/licenses/by/4.0/"
 
@@ -67,7 +69,7 @@ def read_columns(
 ) -> pa.Table:
     """Every cell as text, as real words are spelt `nan`. `required` counts the leading columns."""
     with file.open("rb") as stream:
-        table = csv.read_csv(
+        reader = csv.open_csv(
             stream,
             parse_options=csv.ParseOptions(newlines_in_values=True),
             convert_options=csv.ConvertOptions(
@@ -78,6 +80,12 @@ def read_columns(
                 strings_can_be_null=True,
             ),
         )
+        batches = []
+        for batch in reader:
+            batches.append(batch)
+            if sum(map(len, batches)) > MAX_ROWS:
+                raise ValueError(f"{file.name} is over the limit of {MAX_ROWS:,} rows")
+    table = pa.Table.from_batches(batches, reader.schema)
     if empty := [name for name in columns[: required or 0] if not table[name].drop_null()]:
         raise ValueError(f"{file.name} has no {empty[0]}")
     return table
@@ -112,8 +120,11 @@ def _root(path: Path, stack: ExitStack) -> Traversable:
     if path.name.endswith(METADATA):
         return path.parent
     archive = stack.enter_context(zipfile.ZipFile(path))
-    if any(member.file_size > MAX_FILE_BYTES for member in archive.infolist()):
-        raise ValueError(f"it holds a file over the limit of {MAX_FILE_BYTES // 2**30} GiB")
+    sizes = [member.file_size for member in archive.infolist()]
+    if sum(sizes) > max(FREE_BYTES, MAX_EXPANSION * path.stat().st_size):
+        raise ValueError(f"it unpacks to over the limit of {MAX_EXPANSION} times its size")
+    if max(sizes, default=0) > MAX_FILE_BYTES:
+        raise ValueError(f"it holds a file over the limit of {MAX_FILE_BYTES // 2**20} MiB")
     return zipfile.Path(archive)
 
 

@@ -26,7 +26,7 @@ FACT_COLUMNS = {
 
 
 COLUMN_VALUES = """
-    with clips as (from raw.clips left join raw.speakers using (corpus, speaker))
+    with clips as (from raw.clips natural left join raw.speakers)
     select unnest($1::varchar[])
     intersect (
         select unnest(map_values(attributes)) from clips

@@ -12,6 +12,8 @@ from isophone.base.progress import listed
 from isophone.base.text import composed
 from isophone.ingest.languages.labels import resolve_label
 
+MOST_SHOWN = 8
+
 
 def label_of(cell: str) -> str:
     """Without the apostrophe by which an export keeps a label from running as a formula."""
@@ -26,14 +28,20 @@ def keys_of(labels: Iterable[str], own: Mapping[str, str], path: Path) -> dict[s
         language = resolve_label(label)
         keys[label] = own.get(label, language.key)
         if label not in own and not language.is_known:
-            guesses = get_close_matches(label, own, 1, 0.8)
-            unknown.append(repr(label) + "".join(f" (did you mean {one!r}?)" for one in guesses))
+            unknown.append(label)
     if unknown:
+        # Only the few that are shown get a guess, since each is a search of every label.
+        unknown[:MOST_SHOWN] = (_with_guess(label, own) for label in unknown[:MOST_SHOWN])
         raise IsophoneError(
             f"{path} has labels that are no known language, and are not in the warehouse: "
-            f"{listed(unknown, 8)}. Write their codes, or ingest their recordings first."
+            f"{listed(unknown, MOST_SHOWN)}. Write their codes, or ingest their recordings first."
         )
     for key, namesakes in map_reduce(keys, keys.__getitem__).items():
         if len(namesakes) > 1:
             raise IsophoneError(f"{path}: {' and '.join(namesakes)} both mean {key}. Keep one.")
     return keys
+
+
+def _with_guess(label: str, own: Iterable[str]) -> str:
+    guesses = get_close_matches(label, own, 1, 0.8)
+    return repr(label) + "".join(f" (did you mean {one!r}?)" for one in guesses)

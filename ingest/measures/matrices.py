@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from more_itertools import duplicates_everseen
+
 from isophone.base.errors import IsophoneError
 from isophone.ingest.measures.labels import keys_of, label_of
 from isophone.ingest.measures.records import Measure, Value
@@ -53,7 +55,7 @@ def _of_square(path: Path, table: Table, rows: list[Row]) -> Iterator[Cell]:
     columns = list(map(label_of, table.titles[1:]))
     labels = [label_of(row.cells[table.columns[0]]) for row in rows]
     for side in (columns, labels):
-        if repeated := next((label for label in side if side.count(label) > 1), None):
+        if repeated := next(duplicates_everseen(side), None):
             raise IsophoneError(f"{path} has {repeated} twice. Give it one row and one column.")
     if odd := sorted(set(columns) ^ set(labels)):
         raise IsophoneError(

@@ -1,7 +1,8 @@
 """The one shape that every ingested measure ends in, and the names that it may not take."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from isophone.base.errors import IsophoneError
@@ -36,6 +37,18 @@ class Measure:
     values: list[Value]
     licence: str | None = None
     citation: str | None = None
+
+    def with_shares(self) -> "Measure":
+        """With the `world_share` of each value that is not a number."""
+        having = Counter((one.feature, one.value) for one in self.values)
+        coded = Counter(one.feature for one in self.values)
+        n_languages = len({one[:2] for one in self.values})
+
+        def share(one: Value) -> float | None:
+            among = n_languages if self.kind == "inventory" else coded[one.feature]
+            return having[one.feature, one.value] / among if one.number is None else None
+
+        return replace(self, values=[one._replace(world_share=share(one)) for one in self.values])
 
 
 def title_of(measure: str) -> str:

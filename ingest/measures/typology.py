@@ -1,7 +1,6 @@
 """Languages' phonemes or features, from a CLDF StructureDataset or a plain table."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib.resources.abc import Traversable
@@ -103,15 +102,8 @@ def _most_typical(inventories: list[Profile]) -> Profile:
 
 
 def _with_shares(profiles: Mapping[tuple[str, str], Profile], is_inventory: bool) -> Measure:
-    having = Counter(item for profile in profiles.values() for item in profile.items())
-    coded = Counter(feature for profile in profiles.values() for feature in profile)
-    values = [
-        Value(*entry, feature, value, None, having[feature, value] / n_languages)
-        for entry, profile in profiles.items()
-        for feature, value in profile.items()
-        for n_languages in [len(profiles) if is_inventory else coded[feature]]
-    ]
-    return Measure("inventory" if is_inventory else "features", values)
+    values = [Value(*entry, *item) for entry, own in profiles.items() for item in own.items()]
+    return Measure("inventory" if is_inventory else "features", values).with_shares()
 
 
 def _of_table(path: Path, own_labels: Mapping[str, str]) -> Measure:

@@ -66,6 +66,7 @@ class IngestSummary:
     n_joined_clips: int
     n_unlisted: int  # ingested from this corpus earlier, and kept
     n_inherited: int  # rows that keep a label which this ingest did not give
+    n_unpruned: int  # kept in spite of --prune
     is_precomputed: bool  # the vectors came ready-made
 
     def __str__(self) -> str:
@@ -83,6 +84,9 @@ class IngestSummary:
             "duplicate, counted once": self.n_duplicates,
             f"rejected ({kinds}); `rejected_clips` lists them after a build": n_rejected,
             "ingested earlier and not listed now: kept, unless you add --prune": self.n_unlisted,
+            "of this corpus came from another list or folder: kept, unless you prune that one": (
+                self.n_unpruned
+            ),
             "kept an earlier speaker or other label that is not given now": self.n_inherited,
         }
         return "\n".join(lines + [f"  {count:,} {note}" for note, count in notes.items() if count])
@@ -123,6 +127,7 @@ def summarise(con: Connection, merged: Merged, embedded: Embedded, n_rows: int) 
         n_joined_clips=n_joined,
         n_unlisted=merged.n_unlisted,
         n_inherited=merged.n_inherited,
+        n_unpruned=merged.n_unpruned,
         is_precomputed=merged.source.layout in ("atlas", "embeddings"),
     )
 

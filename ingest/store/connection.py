@@ -14,7 +14,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 from isophone.base.errors import IsophoneError, WarehouseBusyError
 from isophone.base.sql import scalar
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 LOCK_WAIT_S = 10.0
 CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -137,9 +137,12 @@ def _connect(db: Path, read_only: bool) -> Connection:
     except duckdb.ConnectionException as error:
         raise WarehouseBusyError(f"{db} is open elsewhere in this program") from error
     except duckdb.IOException as error:
-        # DuckDB has no class for a locked file, and names the holder only in its message.
-        if holder := re.search(r"(?:lock is held|already open) in\s+(.+?\(PID \d+\))", str(error)):
-            raise WarehouseBusyError(f"{db} is held by {holder[1]}") from error
+        # DuckDB has no class for a locked file, and names the holder only in its message. It
+        # cannot name one in another container or on another machine.
+        if re.search("lock is held|already open in", str(error)):
+            named = re.search(r" in\s+(\S.*?\(PID [1-9]\d*\))", str(error).rpartition('":')[2])
+            holder = named[1] if named else "another program, perhaps on another machine"
+            raise WarehouseBusyError(f"{db} is held by {holder}") from error
         raise IsophoneError(f"Cannot open {db}: {error} Check the path given to --db.") from error
 
 

@@ -8,6 +8,7 @@ import shlex
 import subprocess
 from collections.abc import Iterable, Mapping
 from enum import Enum
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,7 @@ class Freshness(Enum):
     FRESH = "The marts are up to date."
     ABSENT = "The marts have not been built."
     STALE = "The marts are stale: the data has changed since they were built."
+    OUTDATED = "The marts were built by another version of isophone."
     MIXED = (
         "The last build failed or was left incomplete, so the marts may mix old and new results."
     )
@@ -37,8 +39,16 @@ def freshness(con: Connection) -> Freshness:
     builds = con.execute(f"select distinct revision, settings, has_failed from {LOG}").fetchall()
     if len(builds) != 1 or builds[0][0] in (None, EMPTIED) or builds[0][2]:
         return Freshness.MIXED
+    if built_by(con) != version("isophone"):
+        return Freshness.OUTDATED
     revision = scalar(con, "select value::bigint from raw.meta where key = 'revision'")
     return Freshness.FRESH if builds[0][0] == revision else Freshness.STALE
+
+
+def built_by(con: Connection) -> str | None:
+    """The version of isophone that made the marts. The first version kept no record of that."""
+    settings = con.sql("from main_intermediate.int_settings").to_arrow_table().to_pylist()
+    return next((row.get("isophone_version") for row in settings), None)
 
 
 def last_settings(con: Connection) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Storing typological datasets and the user's own distances, each under its name."""
 
+from collections.abc import Collection
 from hashlib import sha256
 
 import pyarrow as pa
@@ -62,6 +63,22 @@ def store_measure(con: Connection, name: str, measure: Measure) -> None:
     con.register("incoming_measure", row)
     con.execute("insert into raw.measures by name from incoming_measure")
     mark_changed(con)
+
+
+def drop_labels(con: Connection, labels: Collection[str]) -> None:
+    """Leave each measure as if it had been ingested without these rows."""
+    gone = set(labels)
+    stored = con.execute("select measure, kind, licence, citation, entries from raw.measures")
+    for name, kind, licence, citation, entries in stored.fetchall():
+        values = [
+            Value(**entry)
+            for entry in entries
+            if entry["label"] not in gone and not (kind == "matrix" and entry["feature"] in gone)
+        ]
+        if len(values) < len(entries):
+            remove_measure(con, name)
+            if values:
+                store_measure(con, name, Measure(kind, values, licence, citation).with_shares())
 
 
 def remove_measure(con: Connection, name: str) -> None:

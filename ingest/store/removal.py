@@ -1,4 +1,4 @@
-"""Taking recordings out of the warehouse so that none of their bytes stay in the file."""
+"""Taking recordings or a measure out of the warehouse, so that none of their bytes stay in it."""
 
 import shutil
 from collections.abc import Callable
@@ -15,41 +15,61 @@ from isophone.base.text import composed
 from isophone.ingest.languages import resolve_labels
 from isophone.ingest.store.clips import plan_clips
 from isophone.ingest.store.connection import CONFIG, holding, mark_changed
+from isophone.ingest.store.labelled_rows import forgetting_labels
+from isophone.ingest.store.measures import remove_measure
 from isophone.ingest.store.sources import drop_empty_corpora
 from isophone.ingest.store.spool import Spool
 from isophone.ingest.store.workspace import open_workspace
 
 # A speaker's voice also goes from wherever it is listed without their name: a copy, a placed set,
-# or a whole file of which they speak a part. Another named speaker keeps their own stretches.
+# an atlas, or a whole file of which they speak a part. Another named speaker keeps their own
+# stretches.
 TO_REMOVE = """
-    with named as (
-        select rowid as id, * from raw.recordings
+    with
+    listed as (
+        select recordings.rowid as id, recordings.*, layout = 'atlas' as is_atlas
+        from raw.recordings inner join raw.corpora using (role, corpus)
+    ),
+    named as (
+        from listed
         where ($language is null or language = $language)
             and ($corpus is null or corpus = $corpus)
             and ($speaker is null or speaker = $speaker)
     ),
-    others as (select rowid as id, * from raw.recordings where $speaker is not null),
-    unnamed as (from others where speaker is null or speaker = $speaker or role = 'query')
+    others as (from listed where $speaker is not null),
+    unnamed as (
+        from others where speaker is null or speaker = $speaker or role = 'query' or is_atlas
+    ),
+    -- An atlas has a row for each clip, where a corpus has one for each recording.
+    parts as (select clip_id, unnest(recording_ids) as recording_id from raw.clips),
+    copies as (
+        from others where recording_id in (
+            select recording_id from named
+            union select clip_id from parts semi join named using (recording_id)
+            union select recording_id from parts where clip_id in (select recording_id from named)
+        )
+    ),
+    spans as (
+        select id, unnest(
+            coalesce(spans, [struct_pack(source_id, start_s, end_s, channel)]), recursive := true
+        )
+        from others left join raw.stated_clips on clip_id = recording_id and is_atlas
+    )
     select id from named
-    union select id from others semi join named using (recording_id)
-    union select id from unnamed semi join named
-        on unnamed.source_id = named.source_id
-        and coalesce(unnamed.start_s < named.end_s, true)
-        and coalesce(named.start_s < unnamed.end_s, true)
-        and coalesce(unnamed.channel = named.channel, true)
+    union select id from copies
+    -- The rest of an atlas's clips under their pseudonym.
+    union select id from others semi join (from copies where is_atlas) using (corpus, speaker)
+        where ($language is null or language = $language)
+            and ($corpus is null or attributes['atlas_corpus'] = $corpus)
+    union select id from (from spans semi join unnamed using (id)) as other
+        semi join (from spans semi join named using (id)) as own
+        on other.source_id = own.source_id
+        and coalesce(other.start_s < own.end_s, true)
+        and coalesce(own.start_s < other.end_s, true)
+        and coalesce(other.channel = own.channel, true)
     -- Their file as it was before an edit, or when it could not be read.
     union select id from unnamed semi join named
         on unnamed.path = named.path and unnamed.source_id is distinct from named.source_id
-"""
-# With `--unit speaker`, the overrides may say where a speaker lives.
-SPEAKERS_OWN_FACTS = """
-    delete from raw.language_overrides
-    where coalesce(label, language) in (
-        select person from persons_before anti join (
-            select person from persons_before semi join raw.speakers using (corpus, speaker)
-        ) using (person)
-    )
-    and language not in (select language from raw.recordings where language is not null)
 """
 # This takes unlabelled leftovers too, such as the old clip of a changed file: nothing says whose
 # they were.
@@ -75,6 +95,7 @@ class Removal:
     language: str | None = None
     corpus: str | None = None
     speaker: str | None = None
+    measure: str | None = None  # by itself
 
     def parameters(self, con: Connection) -> dict[str, str | None]:
         if not (self.language or self.corpus or self.speaker):
@@ -84,6 +105,11 @@ class Removal:
             "corpus": self.corpus and composed(self.corpus),
             "speaker": self.speaker and composed(self.speaker),
         }
+
+    def matches(self, con: Connection) -> bool:
+        if self.measure:
+            return bool(scalar(con, "select 1 from raw.measures where measure = ?", [self.measure]))
+        return bool(scalar(con, f"select count(*) from ({TO_REMOVE})", self.parameters(con)))
 
 
 def _language_key(con: Connection, typed: str) -> str:
@@ -118,9 +144,9 @@ def describe_removal(db: Path, removal: Removal) -> str:
         )
         if not _is_one_person(con, parameters):
             raise IsophoneError(
-                f"Several corpora have a speaker {removal.speaker}, and an id of this kind may be "
-                f"a different person in each, so nothing was removed:\n{description}\n"
-                "Add --corpus, and run this once for each corpus that is meant."
+                f"Several corpora or languages have a speaker {removal.speaker}, and an id of this "
+                f"kind may be a different person in each, so nothing was removed:\n{description}\n"
+                "Add --corpus or --language, and run this once for each that is meant."
             )
     return description
 
@@ -128,18 +154,22 @@ def describe_removal(db: Path, removal: Removal) -> str:
 def _is_one_person(con: Connection, parameters: dict[str, str | None]) -> bool:
     """Whether the speaker id means one person.
 
-    An id such as `S01` in several corpora does only if they hold copies of one corpus's audio.
+    An id such as `S01` in several corpora or languages does only if they hold copies of the audio
+    of one of them.
     """
 
     def n_rows(**narrowed: str) -> int:
         return scalar(con, f"select count(*) from ({TO_REMOVE})", parameters | narrowed)
 
-    corpora = con.execute(
-        "select corpus from raw.speakers where speaker = ? and is_serial", [parameters["speaker"]]
+    owners = con.execute(
+        "select corpus, language from raw.speakers where speaker = $speaker and is_serial "
+        "and corpus = coalesce($corpus, corpus) and language = coalesce($language, language)",
+        parameters,
     ).fetchall()
-    if parameters["corpus"] or len(corpora) < 2:
+    if len(owners) < 2:
         return True
-    return n_rows() in {n_rows(corpus=corpus) for (corpus,) in corpora}
+    n_all = n_rows()
+    return any(n_rows(corpus=corpus, language=language) == n_all for corpus, language in owners)
 
 
 def remove(db: Path, removal: Removal, empty_marts: Callable[[Connection], None]) -> None:
@@ -163,17 +193,20 @@ def remove(db: Path, removal: Removal, empty_marts: Callable[[Connection], None]
 
 
 def _delete(con: Connection, removal: Removal) -> None:
+    if removal.measure:
+        remove_measure(con, removal.measure)
+        return
     parameters = removal.parameters(con)
-    con.execute("create temp table persons_before as from raw.speakers")
-    con.execute(f"delete from raw.recordings where rowid in ({TO_REMOVE})", parameters)
-    con.execute(SPEAKERS_OWN_FACTS)
-    if not (removal.corpus or removal.speaker):
-        con.execute(
-            "delete from raw.language_overrides where language = ?", [parameters["language"]]
-        )
-    drop_empty_corpora(con)
-    for role in ("reference", "query"):
-        plan_clips(con, role)
+    # A corpus is often removed to be ingested again, so what is said of its villages stays.
+    with forgetting_labels(con, only_speakers=not (removal.speaker or removal.language)):
+        con.execute(f"delete from raw.recordings where rowid in ({TO_REMOVE})", parameters)
+        if not (removal.corpus or removal.speaker):
+            con.execute(
+                "delete from raw.language_overrides where language = ?", [parameters["language"]]
+            )
+        drop_empty_corpora(con)
+        for role in ("reference", "query"):
+            plan_clips(con, role)
     for rows in LEFTOVERS:
         con.execute(f"delete from {rows}")
     mark_changed(con)

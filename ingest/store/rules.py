@@ -26,14 +26,23 @@ COLUMNS = """corpus, origin, path, container, start_s, end_s, channel, label, la
 
 # `stored` is what the warehouse has, `new` the usable incoming rows, and `unlisted` the stored rows
 # that this ingest does not repeat. Atlas rows and the user's own are never compared, so that
-# neither replaces the other where both have a recording.
+# neither replaces the other where both have a recording, and nor are the rows of two atlases.
+# A row counts as from this `origin` if the same list was reached in another way: by its folder, by
+# a copy of an atlas, or as one of the folders below another.
 # A row `is_plain_file` if it was found in a folder, and no manifest or transcript describes it.
 STORED_AND_NEW = [
     """
     create temp table stored as
     select
-        recordings.rowid as id, corpus, origin, path, container, start_s, end_s, channel, label,
+        recordings.rowid as id, corpus, path, container, start_s, end_s, channel, label,
         speaker, source_id, recording_id, duration_s,
+        if(
+            layout = $layout and (layout = 'atlas' or list_contains($aliases::varchar[], origin))
+            or layout in ('flat folder', 'language folders')
+            and starts_with($whole_folder, origin || $separator)
+            and starts_with(path, $whole_folder),
+            $origin, origin
+        ) as origin,
         attributes is null as is_plain_file,
         coalesce(start_s, end_s, channel) is not null as is_segment,
         hash(speaker, gender, attributes) as labels,
@@ -41,7 +50,8 @@ STORED_AND_NEW = [
     from raw.recordings
     inner join raw.corpora using (role, corpus)
     left join raw.measurements using (recording_id)
-    where role = $role and (origin = $origin or (layout != 'atlas' and $layout != 'atlas'))
+    where role = $role
+        and if(layout = 'atlas', $layout = 'atlas' and corpus = $corpus, $layout != 'atlas')
     """,
     """
     create temp table new as
@@ -179,6 +189,7 @@ class Merged:
     source: Source  # with the corpus that its new recordings joined
     n_unlisted: int
     n_inherited: int  # rows that keep a label
+    n_unpruned: int  # rows of the corpus that --prune passed over, since they are another list's
 
 
 def merge(con: Connection, source: Source, languages: Iterable[Language]) -> Merged:
@@ -188,15 +199,12 @@ def merge(con: Connection, source: Source, languages: Iterable[Language]) -> Mer
     rule = REPLACED_SETS if source.role == "query" else REPLACED_REFERENCES
     _run(con, f"create temp table replaced as {rule}", source)
     _run(con, INHERITANCE, source)
+    kept = "select count(*) from stored anti join replaced using (id) where $role = 'reference' and"
     merged = Merged(
         source,
-        n_unlisted=_run(
-            con,
-            f"select count(*) from stored anti join replaced using (id) "
-            f"where $role = 'reference' and {IS_OWN}",
-            source,
-        ),
+        n_unlisted=_run(con, f"{kept} {IS_OWN}", source),
         n_inherited=scalar(con, "select count(*) from inheritance where has_fewer_labels"),
+        n_unpruned=_run(con, f"{kept} $prune and corpus = $corpus and not is_faulty", source),
     )
     has_new_rows = not _run(con, IS_UNCHANGED, source)
     if has_new_rows:
@@ -251,6 +259,11 @@ def _matched_corpora(con: Connection, source: Source) -> list[tuple[str, str, bo
 
 def _run(con: Connection, statement: str, source: Source) -> int:
     """Run a statement that may name any field of the source. DuckDB refuses spare parameters."""
-    fields = vars(source) | {"inside": source.origin + os.sep}
+    folders = [path + os.sep for path in (source.origin, *source.aliases) if Path(path).is_dir()]
+    fields = vars(source) | {
+        "inside": source.origin + os.sep,
+        "whole_folder": folders[0] if folders else "",
+        "separator": os.sep,
+    }
     named = {name: fields[name] for name in re.findall(r"\$(\w+)", statement)}
     return scalar(con, statement, named)

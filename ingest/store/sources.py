@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import Path
@@ -33,30 +33,38 @@ class Source:
     is_named: bool = True  # the corpus's name was chosen, and not taken from a path
     prune: bool = False
     is_for_placing: bool = False  # an atlas that stays out of the study
+    aliases: Sequence[str] = ()  # other origins that list the same recordings
 
 
 def audio_source(path: Path, corpus: Corpus, role: Role, options: IngestOptions) -> Source:
     path = path.resolve()
+    name = _set_name(path, corpus, options) if role == "query" else _corpus_name(path, corpus)
     return Source(
         role,
         origin=str(path),
-        corpus=name_apart_from_atlas(options.name or _default_name(path, corpus, role)),
+        corpus=name_apart_from_atlas(options.name or name),
         layout=corpus.layout,
         licence=corpus.licence,
         citation=corpus.citation,
         joins_words=options.join_words and not corpus.holds_sentences,
         is_named=bool(options.name) or role == "query",
         prune=options.prune,
+        aliases=[str(alias.resolve()) for alias in corpus.aliases],
     )
 
 
-def _default_name(path: Path, corpus: Corpus, role: Role) -> str:
+def _corpus_name(path: Path, corpus: Corpus) -> str:
     """A file is often named after its speaker, and this name goes into reports and exports."""
-    if path.is_dir() or corpus.name == path.parent.name:
+    is_one_recording = corpus.layout == "flat folder" and not path.is_dir()
+    return composed(path.parent.name) if is_one_recording else corpus.name
+
+
+def _set_name(path: Path, corpus: Corpus, options: IngestOptions) -> str:
+    """So is a folder that holds one visit. Its name is kept only if that is a language's."""
+    may_name = path.is_dir() and not options.language
+    if corpus.citation or (may_name and resolve_labels([corpus.name])[corpus.name].is_known):
         return corpus.name
-    if role == "query":
-        return f"recording-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
-    return composed(path.parent.name) if corpus.layout == "flat folder" else corpus.name
+    return f"recording-{hashlib.sha256(bytes(path)).hexdigest()[:6]}"
 
 
 def name_apart_from_atlas(name: str) -> str:
@@ -98,8 +106,11 @@ def _free_name(con: Connection, source: Source, moved: set[str]) -> str:
         places = {_namesake(origin, source.corpus) for corpus, origin in stored if corpus == name}
         return not places or own in places
 
-    numbered = (f"{source.corpus} ({number})" for number in count(2))
-    return next(filter(is_free, chain([source.corpus], numbered)))
+    return next(filter(is_free, numbered(source.corpus)))
+
+
+def numbered(name: str) -> Iterator[str]:
+    return chain([name], (f"{name} ({number})" for number in count(2)))
 
 
 def _namesake(origin: str, corpus: str) -> Path | None:
@@ -120,7 +131,7 @@ def store_corpus(con: Connection, source: Source) -> bool:
     if old and (old[0] == "atlas") != (source.layout == "atlas"):
         raise IsophoneError(
             f"An atlas and another corpus cannot both be called {source.corpus}. "
-            "Give another --name, or rename the atlas's file."
+            "Give another --name."
         )
     if old and origins != [source.origin] and not source.is_named:
         # Ingesting one part of a corpus does not change the whole's layout, licence or citation.
@@ -159,10 +170,10 @@ def name_sets(labels: Iterable[str], placed: Mapping[str, str]) -> dict[str, Lan
     for label, language in sorted(languages.items(), key=lambda item: item[0] != item[1].key):
         taken = {key for other, key in keys.items() if other != label}
         wanted = label if _drops_subtags(label, language) else language.key
-        numbered = (f"{language.key}-x-{number}" for number in count(2))
+        others = (f"{language.key}-x-{number}" for number in count(2))
         choices = [keys.get(label, wanted), wanted, label]
         keys[label] = key = next(
-            choice for group in (choices, numbered) for choice in group if choice not in taken
+            choice for group in (choices, others) for choice in group if choice not in taken
         )
         if key != language.key:
             languages[label] = replace(language, key=key, name=f"{language.name} ({label})")

@@ -20,7 +20,8 @@ def place(
     ],
     db: opt.Db = opt.DEFAULT_DB,
     language: Annotated[
-        str | None, Option(help="A name for the set, if not its folder's. It changes no result.")
+        str | None,
+        Option(help="A name for the set, which reports will show. It changes no result."),
     ] = None,
     encoder: opt.Encoder = None,
     form: FormatOption = Format.TABLE,

@@ -46,7 +46,7 @@ def remove(
         if language or corpus or speaker:
             raise IsophoneError("--measure takes out a whole measure, so give it by itself.")
         Warehouse(db).remove_measure(measure)
-        print(f"Removed {measure}. The marts have it until the next build.")
+        print(f"Removed {measure}.")
         return
     if matches := still_to_remove(db, Removal(language, corpus, speaker)):
         print(f"These recordings will go, with their vectors and all results from them:\n{matches}")

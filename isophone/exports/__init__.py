@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from isophone.base.errors import IsophoneError
 from isophone.exports.options import Options
 
+OLDEST_FORMAT = 2  # of a warehouse that can be exported as it is
+
 
 class Format(NamedTuple):
     module: str
@@ -39,7 +41,8 @@ FORMATS = {
 def export(db: Path, format: str, out: Path, **given: Any) -> list[Path]:
     """Write one format to a file or folder, and return the files written."""
     from isophone.exports.request import Request, require_choice
-    from isophone.ingest.store.connection import reading
+    from isophone.ingest.store.connection import check_format, reading
+    from isophone.ingest.store.freshness import build_command
     from isophone.warehouse.publishing import check_marts, choose_space, refuse_private_names
 
     require_choice("format", format, FORMATS)
@@ -53,6 +56,8 @@ def export(db: Path, format: str, out: Path, **given: Any) -> list[Path]:
             choose_space(con, options.encoder)
             if not options.include_private:
                 refuse_private_names(con)
+        if check_format(con, db) < OLDEST_FORMAT:
+            raise IsophoneError(f"{db} has an older format. `{build_command(con)}` upgrades it.")
         request = Request(db=db, con=con, out=out.expanduser(), **given)
         return import_module(f"{__name__}.formats.{FORMATS[format].module}").write(request)
 

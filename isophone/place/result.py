@@ -41,6 +41,8 @@ def place(
 ) -> PlaceResult:
     summary = ingest_audio(db, recordings, options, role="query")
     notify(str(summary))
+    if summary.corpus in summary.languages and summary.corpus != recordings.name:
+        notify("A file or folder may bear a speaker's name, so name the set with --language.")
     with reading(db) as con:
         models = TemporaryModels(con)
         just_ingested = con.from_arrow(pa.table([pa.array(summary.languages, "str")], ["language"]))

@@ -10,6 +10,7 @@ from isophone.base.sql import scalar
 from isophone.ingest.store.freshness import (
     Freshness,
     build_command,
+    built_by,
     freshness,
     freshness_message,
     last_settings,
@@ -46,9 +47,10 @@ class Space:
 
 
 def check_marts(con: Connection, *, allow_mixed: bool = False) -> Freshness:
-    """Refuse marts that are absent or half built, and give notice of stale ones."""
+    """Refuse marts that are absent, half built or of an old shape. Give notice of stale ones."""
     state = freshness(con)
-    if state is Freshness.ABSENT or (state is Freshness.MIXED and not allow_mixed):
+    is_unreadable = state is Freshness.ABSENT or (state is Freshness.OUTDATED and not built_by(con))
+    if is_unreadable or (state is Freshness.MIXED and not allow_mixed):
         raise IsophoneError(freshness_message(con))
     if state is not Freshness.FRESH:
         notify(freshness_message(con))

@@ -19,7 +19,7 @@ def running(db: Path, query: str, parameters: object = None) -> Iterator[Relatio
     """The query's result, to be fetched before the block ends."""
     with reading(db) as con:
         state = freshness(con)
-        if state in (Freshness.STALE, Freshness.MIXED):
+        if state in (Freshness.STALE, Freshness.OUTDATED, Freshness.MIXED):
             notify(freshness_message(con))
         register_udfs(con)
         try:

@@ -1,4 +1,4 @@
-"""Removing recordings from raw and from every mart."""
+"""Removing recordings or a measure from raw and from every mart."""
 
 import json
 from pathlib import Path
@@ -7,9 +7,9 @@ from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.progress import listed, notify
 from isophone.base.sql import quoted, scalar
-from isophone.ingest.store.connection import reading
+from isophone.ingest.store.connection import holding, reading
 from isophone.ingest.store.freshness import EMPTIED, LOG, Freshness, freshness, last_settings
-from isophone.ingest.store.removal import TO_REMOVE, Removal, describe_removal, remove
+from isophone.ingest.store.removal import Removal, describe_removal, remove
 from isophone.warehouse.build import build
 from isophone.warehouse.study.choices import surviving_settings
 
@@ -19,10 +19,10 @@ MODEL_SCHEMAS = ("main", "main_intermediate", "main_staging")
 def still_to_remove(db: Path, removal: Removal) -> str | None:
     """What would go, or None if all that is left to do is the rebuild of an earlier removal."""
     if _awaits_rebuild(db):
-        with reading(db) as con:
-            if not scalar(con, f"select count(*) from ({TO_REMOVE})", removal.parameters(con)):
+        with holding(db) as con:
+            if not removal.matches(con):
                 return None
-    return describe_removal(db, removal)
+    return removal.measure or describe_removal(db, removal)
 
 
 def remove_and_rebuild(db: Path, removal: Removal) -> None:

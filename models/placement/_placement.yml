@@ -32,8 +32,9 @@ models:
           `clip_neighbors` lists them. NULL if there are under three reference languages.
       - name: latitude
         description: >
-          With `longitude`, where the set's manifest says it was recorded, or else where the language
-          that its label names is spoken. NULL if neither is known.
+          With `longitude`, where the set's manifest says it was recorded, to the nearest half
+          degree, or else where the language that its label names is spoken. NULL if neither is
+          known.
       - name: basis
         description: >
           What the set was compared with. It is `reference audio`, or `class vectors` (the encoder's

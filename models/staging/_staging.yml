@@ -44,4 +44,4 @@ models:
   - name: stg_releases
     description: One row each for the Glottolog and ASJP releases in use.
   - name: stg_speakers
-    description: One row per corpus and speaker id, with the person that it stands for.
+    description: One row per corpus, language and speaker id, with the person that it stands for.

@@ -14,4 +14,4 @@ select
     spans,
     len(recording_ids) as n_recordings
 from {{ source('raw', 'clips') }} as clips
-left join {{ ref('stg_speakers') }} as speakers using (corpus, speaker)
+natural left join {{ ref('stg_speakers') }} as speakers

@@ -1,2 +1,2 @@
-select corpus, speaker, person
+select * exclude (is_serial)
 from {{ source('raw', 'speakers') }}

@@ -105,3 +105,16 @@ def test_a_name_that_dbt_cannot_use_is_refused_before_any_work(embedder, corpus,
     with pytest.raises(IsophoneError, match="Choose another name"):
         Warehouse(tmp_path / name).ingest(corpus)
     assert not embedder.heard
+
+
+@pytest.mark.parametrize("holder", ["PID 0", " (PID 0)", "/usr/bin/R (PID 0)"])
+def test_a_lock_held_from_another_container_is_a_lock(db, monkeypatch, impatient, holder):
+    def refuse(*_, **__):
+        raise duckdb.IOException(
+            f'IO Error: Could not set lock on file "{db}": Conflicting lock is held in {holder}.'
+        )
+
+    db.touch()
+    monkeypatch.setattr(duckdb, "connect", refuse)
+    with pytest.raises(IsophoneError, match=r"held by another program.*Close that"):
+        Warehouse(db).status()

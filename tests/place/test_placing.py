@@ -38,7 +38,7 @@ def test_neither_a_label_nor_another_set_changes_a_result(referenced, tmp_path, 
     mine = write_voice(tmp_path / "sets" / "mine", 1450, 12, 10)
     write_voice(tmp_path / "sets" / "other", 2500, 12, 11)
     references = rows(db, "from raw.clips where role = 'reference' order by clip_id")
-    alone = referenced.place(mine)
+    alone = referenced.place(mine, language="mine")
     assert alone.placements.column_names[:4] == ["language", "rank", "neighbor", "distance"]
     assert numbers(alone, "mine")[0][0] == "deu"
     assert sum(alone.placements["p_nearest"].to_pylist()) == pytest.approx(1)

@@ -131,7 +131,7 @@ def test_a_village_neither_displaces_a_language_of_the_atlas_nor_takes_its_label
     assert ("ita", "ita", False) in model(db, "language_confusions", columns, unit="village")
 
 
-def test_speaker_1_of_two_corpora_is_two_people(warehouse, db):
+def test_speaker_1_is_another_person_in_each_corpus_and_language(warehouse, db):
     for seed, corpus in enumerate(["north", "south"]):
         table = vector_table(["fi", "sv", "de"], speakers=2, seed=seed).drop_columns("speaker")
         file = db.with_name(f"{corpus}.parquet")
@@ -141,8 +141,8 @@ def test_speaker_1_of_two_corpora_is_two_people(warehouse, db):
     assert model(db, "language_samples", "n_speakers") == [(4,)] * 3
     assert model(db, "quality_findings", "finding, value").count(("few speakers", 4)) == 3
     assert model(db, "int_estimates", "low < high") == [(True,)] * 3
-    assert len(set(model(db, "int_placement_vectors", "person"))) == 4
-    assert len(model(db, "int_language_facts", "language", unit="speaker")) == 4
+    assert len(set(model(db, "int_placement_vectors", "person"))) == 12
+    assert len(model(db, "int_language_facts", "language", unit="speaker")) == 12
 
 
 @pytest.mark.parametrize(

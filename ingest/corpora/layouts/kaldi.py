@@ -22,7 +22,8 @@ def read(request: Request) -> Corpus | None:
     if not (folder / "wav.scp").is_file():
         return None
     request.require_split(folder.name)
-    return Corpus(corpus_name(folder), "Kaldi", _recordings(folder, request.language))
+    recordings, aliases = _recordings(folder, request.language), [folder, folder / "wav.scp"]
+    return Corpus(corpus_name(folder), "Kaldi", recordings, aliases=aliases)
 
 
 def _entries(file: Path) -> Iterator[tuple[int, str, str]]:

@@ -9,6 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from more_itertools import map_reduce
+
 from isophone.base.errors import IsophoneError
 from isophone.ingest.corpora.files import Locator, corpus_name
 from isophone.ingest.corpora.labels import gender_of, known, span_problem
@@ -33,14 +35,22 @@ KINDS = {
 
 
 def read(request: Request) -> Corpus | None:
-    named = request.named(lambda name: ".json" in name and any(kind in name for kind in KINDS))
-    kinds = {file: _kind(file) for file in named}
-    kind = next((kind for kind in KINDS if kind in kinds.values()), None)
-    if kind is None:
+    if not (files := _manifests(request)):
         return None
-    files = [file for file in named if kinds[file] == kind and request.in_split([file.name])]
-    recordings = chain.from_iterable(_recordings(file, kind, request.language) for file in files)
-    return Corpus(corpus_name(request.path), "Lhotse", recordings)
+    recordings = chain.from_iterable(
+        _recordings(file, _kind(file) or "", request.language)
+        for file in files
+        if request.in_split([file.name])
+    )
+    aliases = request.aliases(_manifests)
+    return Corpus(corpus_name(request.path), "Lhotse", recordings, aliases=aliases)
+
+
+def _manifests(request: Request) -> list[Path]:
+    """Those of the first kind that there is."""
+    named = request.named(lambda name: ".json" in name and any(kind in name for kind in KINDS))
+    by_kind = map_reduce(named, _kind)
+    return next((by_kind[kind] for kind in KINDS if kind in by_kind), [])
 
 
 def _kind(file: Path) -> str | None:

@@ -51,11 +51,12 @@ class TimeColumns(NamedTuple):
 
 
 def read(request: Request) -> Corpus | None:
-    path = _manifest_in(request) if request.path.is_dir() else request.path
-    if path is None or path.suffix.lower() not in TABLE_SUFFIXES:
+    found = _manifest_in(request) if request.path.is_dir() else [request.path]
+    if not found or found[0].suffix.lower() not in TABLE_SUFFIXES:
         return None
-    recordings = _recordings(_open(path), request.at(path))
-    return Corpus(corpus_name(request.path), "manifest", with_unlisted(request, recordings))
+    recordings = with_unlisted(request, _recordings(_open(found[0]), request.at(found[0])))
+    aliases = request.aliases(_manifest_in)
+    return Corpus(corpus_name(request.path), "manifest", recordings, aliases=aliases)
 
 
 def _open(path: Path) -> Table:
@@ -69,7 +70,7 @@ def _open(path: Path) -> Table:
     return read_table(path, ["path"], ALIASES, TIME_COLUMN.pattern, lists_recording)
 
 
-def _manifest_in(request: Request) -> Path | None:
+def _manifest_in(request: Request) -> list[Path]:
     """The folder's table that is called a manifest or, failing that, that labels its files."""
     suffixes = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
     tables = request.named(lambda name: name.lower().endswith(suffixes))
@@ -84,7 +85,7 @@ def _manifest_in(request: Request) -> Path | None:
         raise IsophoneError(
             f"{request.path} has several manifests ({names}); give the one you mean"
         )
-    return found[0] if found else None
+    return found
 
 
 def _labels_files(path: Path) -> bool:

@@ -20,16 +20,20 @@ MANIFEST_WORDS = {"manifest", "metadata", *SPLIT_WORDS}
 
 
 def read(request: Request) -> Corpus | None:
-    named = request.named(lambda name: ".json" in name and MANIFEST_WORDS & set(words_of(name)))
-    files = [file for file in named if first_object(file).keys() & PATH_KEYS]
-    if not files:
+    if not (files := _manifests(request)):
         return None
-    recordings = chain.from_iterable(
+    rows = chain.from_iterable(
         _recordings(file, request.language)
         for file in files
         if request.in_split([file.name, file.parent.name])
     )
-    return Corpus(corpus_name(request.path), "NeMo", with_unlisted(request, recordings))
+    recordings, aliases = with_unlisted(request, rows), request.aliases(_manifests)
+    return Corpus(corpus_name(request.path), "NeMo", recordings, aliases=aliases)
+
+
+def _manifests(request: Request) -> list[Path]:
+    named = request.named(lambda name: ".json" in name and MANIFEST_WORDS & set(words_of(name)))
+    return [file for file in named if first_object(file).keys() & PATH_KEYS]
 
 
 def _first(cells: Mapping[str, str], keys: tuple[str, ...]) -> str | None:

@@ -80,23 +80,24 @@ from (
 ) as failed
 inner join raw.recordings as inputs using (role, recording_id);
 
--- Which speaker ids are one person. A name or a long code is the same person in every corpus.
--- A serial id, such as `1`, `S01`, `Speaker A` or `interviewer`, is only unique within its corpus,
--- so where several corpora use it, `person` adds the corpus. A placed set never renames a
--- reference's speaker.
+-- Which speaker ids are one person. A name or a long code is the same person everywhere. A serial
+-- id, such as `1`, `S01`, `Speaker A` or `interviewer`, is only unique within one language of one
+-- corpus, so where several use it, `person` says which. A placed set never renames a reference's
+-- speaker.
 create or replace view raw.speakers as
 with
 
 ids as (
-    select corpus, speaker, bool_or(role = 'reference') as is_reference
+    select corpus, language, speaker, bool_or(role = 'reference') as is_reference
     from raw.recordings
-    where speaker is not null
-    group by corpus, speaker
+    where speaker is not null and language is not null
+    group by corpus, language, speaker
 ),
 
 counted as (
     select
         corpus,
+        language,
         speaker,
         regexp_full_match(
             lower(speaker),
@@ -105,16 +106,26 @@ counted as (
             || '|narrator|child|mother|father|chi|mot|fat|inv|male|female|default|unknown'
         ) as is_serial,
         case
-            when is_reference then count(*) filter (is_reference) over (partition by speaker)
-            else count(*) over (partition by speaker)
-        end as n_corpora
+            when is_reference then count(distinct corpus) filter (is_reference) over anywhere
+            else count(distinct corpus) over anywhere
+        end as n_corpora,
+        case
+            when is_reference then count(*) filter (is_reference) over in_corpus
+            else count(*) over in_corpus
+        end as n_languages
     from ids
+    window anywhere as (partition by speaker), in_corpus as (partition by speaker, corpus)
 )
 
 select
     corpus,
+    language,
     speaker,
     is_serial,
-    case when is_serial and n_corpora > 1 then speaker || ' (' || corpus || ')' else speaker end
-    as person
+    case
+        when not is_serial or (n_corpora = 1 and n_languages = 1) then speaker
+        when n_languages = 1 then speaker || ' (' || corpus || ')'
+        when n_corpora = 1 then speaker || ' (' || language || ')'
+        else speaker || ' (' || corpus || ', ' || language || ')'
+    end as person
 from counted;

@@ -9,9 +9,7 @@ from isophone.exports.request import Request
 from isophone.ingest.atlases.file import write_atlas
 from isophone.ingest.encoders import DEFAULT_ENCODER
 from isophone.ingest.store.atlases import stored_atlas
-from isophone.ingest.store.connection import FORMAT_VERSION, check_format
 from isophone.ingest.store.default_encoder import encoders_in_use
-from isophone.ingest.store.freshness import build_command
 from isophone.ingest.store.sources import BUILT_IN_ATLAS
 
 HAS_OWN_VOICES = """
@@ -22,10 +20,6 @@ HAS_OWN_VOICES = """
 
 def write(request: Request) -> list[Path]:
     con = request.con
-    if check_format(con, request.db) < FORMAT_VERSION:
-        raise IsophoneError(
-            f"{request.db} has an older format. `{build_command(con)}` upgrades it."
-        )
     if scalar(con, HAS_OWN_VOICES, [BUILT_IN_ATLAS]) and not request.include_private:
         raise IsophoneError(
             "An atlas holds a vector for every clip, and a vector can identify a voice. If the "

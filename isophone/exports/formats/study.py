@@ -11,6 +11,6 @@ from isophone.warehouse.repeating import study_of
 def write(request: Request) -> list[Path]:
     con = request.con
     if freshness(con) is not Freshness.FRESH:
-        raise IsophoneError(f"The inputs of the last build are gone. {freshness_message(con)}")
+        raise IsophoneError(f"The last build cannot be recorded. {freshness_message(con)}")
     study = study_of(con, last_settings(con))
     return request.save_text(f"{study.model_dump_json(indent=1)}\n", "study.json")

@@ -12,6 +12,9 @@ from isophone.base.errors import IsophoneError
 from isophone.ingest.languages.coordinates import ALIASES, place_of
 from isophone.warehouse.tables import Row, from_rows, rows_of
 
+# In degrees. A placed set is often one household, and its place could be worked out from its
+# distances too, so nothing downstream gets more than this.
+SET_GRID = 0.5
 COORDINATES = ", ".join(
     f"coalesce({', '.join(f'attributes[{each!r}]' for each in (name, *others))}, '') as {name}"
     for name, others in ALIASES.items()
@@ -26,6 +29,9 @@ def places_table(clips: Relation) -> pa.Table:
     )
     rows = rows_of(studied.union(placeable).distinct().order("all"))
     places = map_reduce(_readable(rows), lambda one: one[0], lambda one: one[1], _middle)
+    for (purpose, _), at in places.items():
+        if purpose == "set":
+            at |= {name: round(degrees / SET_GRID) * SET_GRID for name, degrees in at.items()}
     return from_rows(
         "purpose varchar, language varchar, latitude double, longitude double",
         ({"purpose": purpose, "language": key} | at for (purpose, key), at in places.items()),

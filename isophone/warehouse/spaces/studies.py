@@ -20,6 +20,7 @@ from isophone.warehouse.spaces.fitting import (
     whiten,
 )
 from isophone.warehouse.study.atlas import BuiltInAtlas, atlas_additions, atlas_of
+from isophone.warehouse.study.choices import check_size
 from isophone.warehouse.study.clips import Clips, clips_by_encoder, matrix
 from isophone.warehouse.tables import from_columns, from_rows, rows_of, settings_of, where
 
@@ -114,6 +115,7 @@ def selection_table(vectors: Relation, encoders: Relation, settings: Relation) -
 
     def parts() -> Iterator[dict[str, object]]:
         for encoder, clips in clips_by_encoder(vectors):
+            check_size(len(clips.names), recipe)  # plain `dbt build` makes no checks beforehand
             # A language with too few clips has no say in how the others are judged.
             enough = has_enough_clips(clips, recipe)
             for part, atlas in ((clips[enough], atlases[encoder]), (clips[~enough], None)):

@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection as Connection
 from duckdb import DuckDBPyRelation as Relation
 
 from isophone.base.errors import IsophoneError
-from isophone.base.progress import listed, plural
+from isophone.base.progress import counted, listed, plural
 from isophone.base.text import composed
 from isophone.ingest.languages import resolve_labels
 from isophone.ingest.tables.reading import column_names
@@ -18,6 +18,8 @@ from isophone.warehouse.project import TemporaryModels
 from isophone.warehouse.settings import Settings, noun_for, resolve_settings
 from isophone.warehouse.study.groups import group_members, named_by
 from isophone.warehouse.tables import from_rows, rows_of, where
+
+MOST_COMPARED = 2000
 
 
 class Chosen(NamedTuple):
@@ -64,8 +66,23 @@ def check_settings(con: Connection, given: Mapping[str, Any]) -> None:
     """Refuse bad settings before a build replaces any mart."""
     models = TemporaryModels(con, given)
     models.ref("int_settings")
-    if (settings := _completed(given)).groups:
+    settings = _completed(given)
+    # Most warehouses are far from the limit, and are spared a pass over their clips.
+    choices = _choices(models.ref("int_setting_choices"), setting="languages", unit=settings.unit)
+    if len(choices) > MOST_COMPARED:
+        studied = models.ref("int_clips").filter("is_in_study")
+        check_size(len(studied.select("language").distinct()), settings)
+    if settings.groups:
         group_members(settings, rows_of(models.ref("int_language_facts")))
+
+
+def check_size(count: int, settings: Settings) -> None:
+    """Time and memory grow with the square of the number of languages."""
+    if count > MOST_COMPARED:
+        raise IsophoneError(
+            f"This study has {counted(count, noun_for(settings.unit))}, and a build compares at "
+            f"most {MOST_COMPARED:,}. Choose some with --languages, or compare a larger --unit."
+        )
 
 
 def surviving_settings(con: Connection, given: Mapping[str, Any]) -> dict[str, Any]:

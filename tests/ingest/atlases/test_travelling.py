@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,7 +13,7 @@ from sounds import write_manifest, write_voice
 from isophone import IsophoneError, Warehouse
 from isophone.ingest.atlases.file import read_atlas, write_atlas
 from isophone.ingest.encoders.interface import EncoderInfo
-from isophone.ingest.store.connection import reading
+from isophone.ingest.store.connection import CONFIG, ensure_warehouse, reading
 from isophone.warehouse.project import TemporaryModels
 
 PITCHES = {"fin": 300, "ekk": 420, "deu": 1500, "tha": 2600}
@@ -116,5 +117,89 @@ def test_a_damaged_one_is_refused_and_nothing_is_stored(file, warehouse, db, fau
     elif fault == "nan":
         write_atlas(replace(atlas, vectors={"bands": atlas.vectors["bands"] * np.nan}), file)
     with pytest.raises(IsophoneError, match="cannot be read as an atlas"):
+        warehouse.ingest_atlas(file=file)
+    assert not db.exists()
+
+
+def corpora(db):
+    return rows(
+        db,
+        "select corpus, is_for_placing, list_sort(list(distinct language)), count(*) "
+        "from raw.recordings join raw.corpora using (role, corpus) group by all order by all",
+    )
+
+
+@pytest.fixture
+def write_part(file):
+    """Writes the clips of some of the languages, less the first few, as an atlas of their own."""
+    whole = read_atlas(file)
+
+    def write(path, *languages, without=0):
+        chosen = np.isin(whole.clips["language"].to_pylist(), languages)
+        chosen[np.flatnonzero(chosen)[:without]] = False
+        write_atlas(whole.only(chosen), path)
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize("second_folder", ["one", "two"])
+def test_two_labs_files_of_one_name_are_two_atlases(
+    write_part, warehouse, db, tmp_path, second_folder
+):
+    warehouse.ingest_atlas(file=write_part(tmp_path / "one/atlas.parquet", "ekk", "fin"))
+    second = write_part(tmp_path / second_folder / "atlas.parquet", "fin", "tha")
+    for _ in range(2):
+        warehouse.ingest_atlas(file=second, place_only=True)
+        assert corpora(db) == [
+            ("atlas (file)", False, ["ekk", "fin"], 24),
+            ("atlas (file) (2)", True, ["fin", "tha"], 24),
+        ]
+    assert studied(db) == 24
+
+
+def test_a_moved_atlas_is_the_same_and_a_new_edition_replaces_it(
+    write_part, warehouse, db, tmp_path
+):
+    warehouse.ingest_atlas(file=(first := write_part(tmp_path / "a.parquet", "ekk", "fin")))
+    warehouse.ingest_atlas(file=(moved := first.rename(tmp_path / "b.parquet")), place_only=True)
+    assert (corpora(db), studied(db)) == ([("a", True, ["ekk", "fin"], 24)], 0)
+    warehouse.ingest_atlas(file=write_part(moved, "ekk", "fin", "tha", without=2))
+    assert corpora(db) == [("a", False, ["ekk", "fin", "tha"], 34)]
+
+
+def test_the_upgrade_parts_atlases_that_format_2_pooled(write_part, warehouse, db, tmp_path):
+    for language in ("fin", "ekk", "tha"):
+        warehouse.ingest_atlas(file=write_part(tmp_path / language / "atlas.parquet", language))
+    clips = "select corpus, language, clip_id from raw.clips order by all"
+    apart = corpora(db), rows(db, clips)
+    with duckdb.connect(db, config=CONFIG) as con:
+        con.execute("delete from raw.corpora where corpus != 'atlas (file)'")
+        for table in ("recordings", "clips"):
+            con.execute(f"update raw.{table} set corpus = 'atlas (file)'")
+        con.execute("update raw.meta set value = 2 where key = 'format_version'")
+    ensure_warehouse(db)
+    assert (corpora(db), rows(db, clips)) == apart
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "cause"),
+    [
+        ("spans", [], "no spans"),
+        ("spans", [{"source_id": "a", "start_s": 2, "end_s": 1}], "impossible times"),
+        ("spans", [{"source_id": "a" * 2000}], "label of over"),
+        ("duration_s", -1.0, "duration"),
+        ("duration_s", float("nan"), "duration"),
+        ("snr_db", float("inf"), "acoustic"),
+        ("bands", [0.0] * 16, "all zeros"),
+        ("language", " ", "language is empty"),
+        ("clip_id", "same", "same clip_id"),
+    ],
+)
+def test_an_impossible_one_is_refused_with_the_cause(file, warehouse, db, column, cell, cause):
+    table = pq.read_table(file)
+    cells = pa.array([cell, cell, *table[column].to_pylist()[2:]], table[column].type)
+    pq.write_table(table.set_column(table.column_names.index(column), column, cells), file)
+    with pytest.raises(IsophoneError, match=f"not a sound atlas.*{cause}"):
         warehouse.ingest_atlas(file=file)
     assert not db.exists()

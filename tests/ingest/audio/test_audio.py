@@ -151,3 +151,13 @@ def test_a_clip_does_not_depend_on_what_was_read_before_it(tmp_path):
     clips = [Clip(str(start), (Span(file, start, start + 1),)) for start in (9, 0, 5, 3)]
     for clip, together in zip(clips, load_clips(clips), strict=True):
         np.testing.assert_allclose(together, load_clips([clip])[0], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "codec"), [("wav", "pcm_s16le"), ("flac", "flac"), ("mka", "flac")]
+)
+def test_a_tag_in_a_bad_encoding_does_not_stop_a_file(tmp_path, suffix, codec):
+    file = encode_audio(tmp_path / f"a.{suffix}", codec, chord(0), RATE, title="M#kel# r#cording")
+    file.write_bytes(file.read_bytes().replace(b"M#kel# r#cording", b"M\xe4kel\xe4 r\xffcording"))
+    assert b"M\xe4kel" in file.read_bytes()
+    assert measured(file).duration_s == pytest.approx(2, abs=0.1)

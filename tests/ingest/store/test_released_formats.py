@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import zipfile
+from functools import partial
 
 import duckdb
 import pytest
@@ -11,8 +12,9 @@ from generated import ingest_vectors, vector_table
 from queries import clip_counts, column, rows, value
 from typer.testing import CliRunner
 
-from isophone import Warehouse
+from isophone import IsophoneError, Warehouse
 from isophone.cli import app
+from isophone.exports import FORMATS
 from isophone.ingest.store.connection import CONFIG, FORMAT_VERSION, holding
 
 COLUMNS = """
@@ -96,3 +98,19 @@ def test_an_upgrade_that_fails_leaves_the_old_format(released):
     with pytest.raises(duckdb.CatalogException), holding(released):
         pass
     assert (value(released, FORMAT), rows(released, COLUMNS)) == (1, before)
+
+
+def test_each_export_works_on_it_or_asks_for_a_build(released, version, tmp_path):
+    warehouse = Warehouse(released)
+    assert "another version of isophone. Run `isophone build" in str(warehouse.status())
+    for form in FORMATS:
+        layout = {"layout": "csv"} if form == "manifest" else {}
+        export = partial(warehouse.export, form, tmp_path / form, include_private=True, **layout)
+        if version == 1 or form == "study":
+            with pytest.raises(IsophoneError, match="isophone build"):
+                export()
+        elif form == "manifest":
+            with pytest.raises(IsophoneError, match="have moved"):
+                export()
+        else:
+            assert all(file.stat().st_size for file in export())

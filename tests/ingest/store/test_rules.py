@@ -282,3 +282,44 @@ def test_ingesting_again_redoes_what_format_1_decoded_wrongly(warehouse, embedde
     assert embedded(db) == right
     assert column(db, "select duration_s from raw.clips") == [2, 2, 2]
     assert warehouse.ingest(manifest).n_new_clips == 0
+
+
+@pytest.mark.parametrize("name", ["manifest.csv", "sessions.csv", "manifest.json", "wav.scp"])
+@pytest.mark.parametrize(("first", "then"), [("corp", "list"), ("list", "corp"), ("all", "list")])
+def test_a_list_is_pruned_however_it_was_reached(warehouse, tmp_path, db, name, first, then):
+    folder = write_corpus(tmp_path / "all/corp", {"fi": 3})
+    paths = {"all": folder.parent, "corp": folder, "list": folder / name}
+    line = {
+        ".csv": "{0},fi,ann",
+        ".json": '{{"audio_filepath": "{0}", "lang": "fi"}}',
+        ".scp": "u{1} {0}",
+    }[paths["list"].suffix]
+
+    def ingest(path, count, **options):
+        lines = [line.format(folder / f"fi/{n}.wav", n) for n in range(count)]
+        header = ["path,language,speaker"] * name.endswith(".csv")
+        paths["list"].write_text("\n".join(header + lines) + "\n")
+        return warehouse.ingest(paths[path], language="fi", **options)
+
+    ingest(first, 3)
+    assert ingest(then, 2).n_unlisted == 1
+    assert ingest(then, 2, prune=True).n_unlisted == 0
+    assert clip_counts(db) == {"fin": 2}
+
+
+def test_pruning_one_list_keeps_anothers_rows_and_says_so(warehouse, tmp_path, db):
+    folder = write_corpus(tmp_path / "corp", {"fi": 3})
+    write_manifest(folder / "manifest.csv", [f"fi/{n}.wav,fi,ann" for n in range(3)])
+    warehouse.ingest(folder)
+    summary = warehouse.ingest(write_manifest(folder / "few.csv", ["fi/0.wav,fi,ann"]), prune=True)
+    assert "2 of this corpus came from another list" in str(summary)
+    assert clip_counts(db) == {"fin": 3}
+
+
+@pytest.mark.parametrize("language", [None, "mine"])
+def test_a_placed_folder_lends_its_name_only_if_that_is_a_language(tmp_path, db, language):
+    write_corpus(tmp_path, {"Aili Maki": 1, "Estonian": 1})
+    place(db, tmp_path / "Aili Maki", language=language)
+    shown = "select corpus from raw.corpora union all select language || name from raw.languages"
+    assert not [name for name in column(db, shown) if "Aili" in name]
+    assert place(db, tmp_path / "Estonian").languages == ["ekk"]
