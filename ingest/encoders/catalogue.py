@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from isophone.base.errors import IsophoneError
 
-DEFAULT_ENCODER = "whisper-small"
+FAST_WHISPER = DEFAULT_ENCODER = "whisper-small-fast"
 
 
 class Entry(NamedTuple):
@@ -39,12 +39,14 @@ def _mms(languages: int) -> Entry:
     )
 
 
+_SMALL = _whisper("small", "967 MB", 768)
 _VOXLINGUA = "Valk and Alumäe 2021, arXiv 2011.12998"
 
 CATALOGUE = (
     _whisper("tiny", "151 MB", 384, "the fastest"),
-    _whisper("base", "290 MB", 512, "three times as fast as the default"),
-    _whisper("small", "967 MB", 768, "the default"),
+    _whisper("base", "290 MB", 512, "a little faster than the default"),
+    _SMALL,
+    _SMALL._replace(name=FAST_WHISPER, note="the default: short pauses and half the frames"),
     _whisper("medium", "3.1 GB", 1024),
     _whisper("large", "6.2 GB", 1280),
     _whisper("large-v2", "6.2 GB", 1280),
@@ -89,6 +91,7 @@ REVISIONS = {
     "whisper-tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
     "whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
     "whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    FAST_WHISPER: "973afd24965f72e36ca33b3055d56a652f456b4d",
     "whisper-medium": "abdf7c39ab9d0397620ccaea8974cc764cd0953e",
     "whisper-large": "4ef9b41f0d4fe232daafdb5f76bb1dd8b23e01d7",
     "whisper-large-v2": "ae4642769ce2ad8fc292556ccea8e901f1530655",

@@ -23,10 +23,9 @@ class Hardware(NamedTuple):
     device: torch.device
     dtype: torch.dtype  # of matrix products; features and statistics are always float32
     threads: int = 1
-    has_integers: bool = False  # faster than `dtype`, for an encoder that can bear 8 bits
 
     def in_float32(self) -> "Hardware":
-        return self._replace(dtype=torch.float32, has_integers=False)
+        return self._replace(dtype=torch.float32)
 
 
 def choose_hardware(name: str, threads: int | None = None) -> Hardware:
@@ -35,11 +34,7 @@ def choose_hardware(name: str, threads: int | None = None) -> Hardware:
         return exact
     if exact.device.type != "cpu":
         return exact._replace(dtype=torch.float16)
-    if _cpu_has("avx512_bf16"):
-        return exact._replace(dtype=torch.bfloat16)
-    # AVX-512 gains little from integers unless it has VNNI.
-    is_avx2 = torch.backends.cpu.get_cpu_capability() == "AVX2"
-    return exact._replace(has_integers=is_avx2 or _cpu_has("avx512_vnni"))
+    return exact._replace(dtype=torch.bfloat16) if _cpu_has("avx512_bf16") else exact
 
 
 def _find_device(name: str) -> torch.device:

@@ -8,10 +8,12 @@ from speechbrain.processing.features import Filterbank
 from torch import Tensor, nn
 from torch.nn import functional
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.encoders.checkpoint import Checkpoint, fingerprint
 from isophone.ingest.encoders.hardware import Hardware
-from isophone.ingest.encoders.networks.layers import FFT, Packing, mel_levels, use_dense
+from isophone.ingest.encoders.networks.layers import FFT, HOP, mel_levels, use_dense
 from isophone.ingest.encoders.networks.packed import PackedEncoder
+from isophone.ingest.encoders.networks.packing import Packing
 from isophone.ingest.encoders.networks.speechbrain_parts import (
     AttentivePooling,
     read_labels,
@@ -67,10 +69,10 @@ class Ecapa(PackedEncoder):
         self.info = checkpoint.describe(digest, labels, WIDTH, class_vectors=class_vectors)
         return model, head
 
-    def forward(self, waves: Sequence[Tensor]) -> tuple[Tensor, ...]:
-        clips = self._features(waves)
-        packing = Packing([len(clip) for clip in clips], self.hardware.device)
-        pooled = self.pool(_tdnn(self.model.mfa, self._stages(torch.cat(clips), packing)), packing)
+    def forward(self, waves: Sequence[Floats]) -> tuple[Tensor, ...]:
+        packing = Packing([len(wave) // HOP + 1 for wave in waves], self.hardware.device)
+        frames = self._stages(self._features(waves, packing), packing)
+        pooled = self.pool(_tdnn(self.model.mfa, frames), packing)
         vectors = self.model.fc.conv(self.model.asp_bn.norm(pooled))
         return vectors, self.logit_scale * self.head(vectors[:, None])[:, 0]
 
@@ -86,10 +88,10 @@ class Ecapa(PackedEncoder):
             outputs.append(frames)
         return torch.cat(outputs, dim=1)
 
-    def _features(self, waves: Sequence[Tensor]) -> list[Tensor]:
-        decibels = (10 * clip for clip in mel_levels(waves, "constant", self.window, self.bank))
-        floored = (clip.maximum(clip.max() - 80) for clip in decibels)
-        return [clip - clip.mean(0) for clip in floored]
+    def _features(self, waves: Sequence[Floats], packing: Packing) -> Tensor:
+        decibels = 10 * mel_levels(waves, packing, "constant", self.window, self.bank)
+        floored = decibels.maximum(packing.largest(decibels) - 80)
+        return floored - packing.spread(packing.mean(floored))
 
 
 def _tdnn(unit: nn.Module, frames: Tensor, around: Tensor | None = None) -> Tensor:
@@ -111,4 +113,4 @@ def _se_res2net(block: nn.Module, frames: Tensor, around: Tensor, packing: Packi
     mixed = _tdnn(block.tdnn2, torch.cat(slices, dim=1))
     squeezed = block.se_block.conv1.conv(packing.mean(mixed)).relu()
     gates = block.se_block.conv2.conv(squeezed).sigmoid().to(mixed.dtype)
-    return torch.addcmul(frames, mixed, gates.index_select(0, packing.clip))
+    return torch.addcmul(frames, mixed, packing.spread(gates))

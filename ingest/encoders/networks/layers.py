@@ -1,17 +1,19 @@
-"""Layers on packed frames: a matrix with a row for each frame of every clip, and no padding."""
+"""The layers that the networks share, on packed frames."""
 
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
-from typing import Literal
+from typing import Any, Literal
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.encoders.hardware import Hardware
+from isophone.ingest.encoders.networks.packing import Packing, send
 
 FFT, HOP = 400, 160  # samples; Whisper and ECAPA frame their spectra alike
 _IN_PLACE = {"gelu": torch.ops.aten.gelu_, "relu": torch.relu_}
@@ -87,115 +89,11 @@ def use_dense(module: nn.Module, hardware: Hardware) -> None:
             use_dense(child, hardware)
 
 
-def windows(rows: Tensor, size: int, stride: int) -> Tensor:
-    """One clip's frames, `size` to a row: what a convolution sees at each step."""
-    return rows.unfold(0, size, stride).transpose(1, 2).flatten(1).contiguous()
-
-
 def mel_levels(
-    waves: Sequence[Tensor], pad_mode: str, window: Tensor, bank: Tensor
-) -> Sequence[Tensor]:
-    """Each clip's log10 power in the bands of `bank`, frames by bands."""
-    padded = (functional.pad(wave[None], (FFT // 2, FFT // 2), pad_mode)[0] for wave in waves)
-    clips = [wave.unfold(0, FFT, HOP) for wave in padded]
-    # One transform for them all, because cuFFT makes a new plan for every new number of frames.
-    spectra = torch.fft.rfft(torch.cat(clips) * window)
+    waves: Sequence[Floats], frames: Packing, pad_mode: Any, window: Tensor, bank: Tensor
+) -> Tensor:
+    """The log10 power in the bands of `bank`, for as many frames of each clip as `frames` has."""
+    samples, hops = send([np.pad(wave, FFT // 2, pad_mode) for wave in waves], HOP, frames.device)
+    spectra = torch.fft.rfft(hops.first(samples.unfold(0, FFT, HOP), frames) * window)
     power = (spectra.real.square() + spectra.imag.square()) @ bank
-    return power.clamp(min=1e-10).log10().split([len(clip) for clip in clips])
-
-
-class Packing:
-    """Which rows belong to which clip."""
-
-    def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
-        self.lengths = list(lengths)
-        counts = torch.tensor(lengths)
-        steps = torch.arange(max(lengths))
-        mask = steps < counts[:, None]
-        clip, step = mask.nonzero().T
-        first, last = (counts.cumsum(0) - counts)[:, None], counts[:, None] - 1
-        self.mask = mask.to(device)  # clips x steps: false where `pad` adds a frame
-        self.clip = clip.to(device)
-        self._step = step.to(device)
-        self._last_step = last[clip].to(device)
-        self._first_row = first[clip].to(device)
-        self._padded_rows = (first + steps.minimum(last)).to(device)
-
-    def split(self, rows: Tensor) -> Sequence[Tensor]:
-        return rows.split(self.lengths)
-
-    def pad(self, rows: Tensor) -> Tensor:
-        """Clips x steps x width. A short clip repeats its last frame."""
-        return functional.embedding(self._padded_rows, rows)
-
-    def unpad(self, padded: Tensor) -> Tensor:
-        return padded[self.clip, self._step]
-
-    def per_clip(self, summarise: Callable[..., Tensor], *matrices: Tensor) -> Tensor:
-        parts = zip(*map(self.split, matrices), strict=True)
-        return torch.stack([summarise(*clip) for clip in parts])
-
-    def mean(self, rows: Tensor) -> Tensor:
-        return self.per_clip(lambda clip: clip.mean(0, dtype=torch.float32), rows)
-
-    def runs(self, n_runs: int) -> tuple[Tensor, Tensor]:
-        """With each clip cut into that many even runs: where they start, and each row's run."""
-        labels = self.clip * n_runs + self._step * n_runs // (self._last_step[:, 0] + 1)
-        _, run_of_row, sizes = labels.unique_consecutive(return_inverse=True, return_counts=True)
-        return sizes.cumsum(0) - sizes, run_of_row
-
-    def reflected_windows(self, size: int, dilation: int) -> Tensor:
-        """The row numbers in a window round each frame, mirrored at its own clip's ends."""
-        offsets = dilation * (torch.arange(size, device=self.clip.device) - size // 2)
-        steps = (self._step[:, None] + offsets).abs()
-        return self._first_row + self._last_step - (self._last_step - steps).abs()
-
-
-def self_attention(
-    layer: nn.Module, rows: Tensor, packing: Packing, round_scores: bool = False
-) -> Tensor:
-    """A transformers attention layer, with each clip attending to itself alone.
-
-    `round_scores` lets a CPU hold the scores in bfloat16, which is faster but needs them small.
-    """
-    rows = rows.to(layer.q_proj.dtype)
-    qkv = [project(rows) for project in (layer.q_proj, layer.k_proj, layer.v_proj)]
-    if not rows.is_cpu:
-        return layer.out_proj(_attend_padded(qkv, layer.num_heads, packing))
-    in_bfloat16 = round_scores and rows.dtype == torch.bfloat16
-    return layer.out_proj(attend_on_cpu(qkv, layer.num_heads, packing, in_bfloat16))
-
-
-def _attend_padded(qkv: Sequence[Tensor], heads: int, packing: Packing) -> Tensor:
-    """One masked call, because a GPU pays more for many small calls than for a little padding."""
-    query, key, value = (packing.pad(x).unflatten(2, (heads, -1)).transpose(1, 2) for x in qkv)
-    # Not cuDNN's kernel, which is compiled anew for every shape.
-    with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
-        mixed = functional.scaled_dot_product_attention(
-            query, key, value, packing.mask[:, None, None]
-        )
-    return packing.unpad(mixed.transpose(1, 2)).flatten(1)
-
-
-def attend_on_cpu(
-    qkv: Sequence[Tensor], heads: int, packing: Packing, in_bfloat16: bool = False
-) -> Tensor:
-    """Clip by clip, with no padding."""
-    attend = _attend_in_bfloat16 if in_bfloat16 else _attend
-    clips = (packing.split(rows.unflatten(1, (heads, -1))) for rows in qkv)
-    mixed = [attend(*(rows.transpose(0, 1) for rows in clip)) for clip in zip(*clips, strict=True)]
-    return torch.cat([clip.transpose(0, 1) for clip in mixed]).flatten(1)
-
-
-def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-    return functional.scaled_dot_product_attention(query[None], key[None], value[None])[0]
-
-
-def _attend_in_bfloat16(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-    """Twice as fast as the fused kernel, which makes no use of AMD's bfloat16 instructions."""
-    # Each new length compiles kernels of its own, so lengths are rounded up.
-    _, length, width = query.shape
-    query, key, value = (functional.pad(x, (0, 0, 0, -length % 16)) for x in (query, key, value))
-    scores = (query * width**-0.5) @ key.mT
-    scores[:, :, length:] = -torch.inf
-    return (scores.softmax(2) @ value)[:, :length]
+    return power.clamp(min=1e-10).log10()

@@ -39,18 +39,25 @@ class PackedEncoder(ABC):
         self.pack_samples = RATE * (CPU_PACK_S if on_cpu else GPU_PACK_S)
         # A pack for each core is faster than one shared pack, where cores wait for each other.
         threads_each = math.ceil(hardware.threads / MAX_PARALLEL_PACKS)
-        self.parallel_packs = hardware.threads // threads_each if on_cpu else 1
+        # With CUDA, one pack is laid out on the host while another is on the device.
+        on_gpu = 2 if hardware.device.type == "cuda" else 1
+        self.parallel_packs = hardware.threads // threads_each if on_cpu else on_gpu
         self._pool = ThreadPoolExecutor(
             self.parallel_packs, "encoder", _start_thread, (hardware.device, threads_each)
         )
         self._closed = False
 
     @abstractmethod
-    def forward(self, waves: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    def forward(self, waves: Sequence[Floats]) -> tuple[Tensor, ...]:
         """The vectors, in the order of their names, and then the logits: a row for each clip."""
+
+    def heard(self, wave: Floats) -> Floats:
+        """What is embedded of a clip."""
+        return wave
 
     def embed(self, waves: Sequence[Floats]) -> Embedded:
         """Safe to call from several threads, which then share the device."""
+        waves = list(map(self.heard, waves))
         order = np.argsort([-len(wave) for wave in waves], kind="stable")
         packs = self._packs([waves[index] for index in order])
         outputs = chain.from_iterable(self._pool.map(self._embed_pack, packs))
@@ -88,20 +95,12 @@ class PackedEncoder(ABC):
             filled += size
         return packs
 
-    def _send(self, waves: Sequence[Floats]) -> Sequence[Tensor]:
-        """One transfer for the whole pack, from pinned memory where there is such a thing."""
-        device, lengths = self.hardware.device, [len(wave) for wave in waves]
-        pinned = device.type == "cuda"
-        samples = torch.empty(sum(lengths), dtype=torch.float32, pin_memory=pinned)
-        np.concatenate(waves, out=samples.numpy())
-        return samples.to(device, non_blocking=pinned).split(lengths)
-
     @torch.inference_mode()
     def _embed_pack(self, waves: Sequence[Floats]) -> list[list[Floats]]:
         samples = sum(map(_room_needed, waves))
         if samples <= self.pack_samples or len(waves) == 1:
             try:
-                *vectors, logits = self.forward(self._send(waves))
+                *vectors, logits = self.forward(waves)
                 return [[rows.float().cpu().numpy() for rows in (*vectors, logits.softmax(1))]]
             except (MemoryError, RuntimeError) as error:
                 if not is_out_of_memory(error):

@@ -2,7 +2,6 @@
 
 import ast
 import math
-from itertools import starmap
 
 import torch
 from speechbrain.lobes.models import Xvector
@@ -10,10 +9,11 @@ from torch import Tensor, nn
 
 from isophone.ingest.encoders.checkpoint import Checkpoint
 from isophone.ingest.encoders.hardware import Hardware
-from isophone.ingest.encoders.networks.layers import Dense, Packing
+from isophone.ingest.encoders.networks.layers import Dense
+from isophone.ingest.encoders.networks.packing import Packing
 
 HEAD_WIDTH = 512
-CPU_CHANNELS = 256  # pooled at once, so that a clip's intermediate values stay in the cache
+CPU_CHANNELS = 64  # pooled at once, so that the intermediate values stay in the cache
 
 
 def read_labels(checkpoint: Checkpoint) -> list[str]:
@@ -46,25 +46,26 @@ class AttentivePooling:
         self.score = Dense(second.weight / math.log(2), None, hardware)
 
     def __call__(self, frames: Tensor, packing: Packing) -> Tensor:
-        context = self.from_clip(packing.per_clip(_statistics, frames))
-        hidden = self.norm((self.from_frame(frames) + context[packing.clip]).relu()).tanh()
-        return packing.per_clip(_statistics, frames, self.score(hidden))
+        context = self.from_clip(_statistics(packing, frames))
+        hidden = self.norm((self.from_frame(frames) + packing.spread(context)).relu()).tanh()
+        return _statistics(packing, frames, self.score(hidden))
 
 
-def _statistics(*matrices: Tensor) -> Tensor:
-    """One clip's mean in each channel, and then its deviation in each."""
+def _statistics(packing: Packing, *matrices: Tensor) -> Tensor:
+    """Each clip's mean in each channel, and then its deviation in each."""
     width = CPU_CHANNELS if matrices[0].is_cpu else matrices[0].shape[1]
     bands = zip(*(matrix.split(width, dim=1) for matrix in matrices), strict=True)
-    means, variances = zip(*starmap(_moments, bands), strict=True)
-    return torch.cat([*means, torch.cat(variances).clamp(min=1e-12).sqrt()])
+    means, variances = zip(*(_moments(packing, *band) for band in bands), strict=True)
+    return torch.cat([*means, torch.cat(variances, dim=1).clamp(min=1e-12).sqrt()], dim=1)
 
 
-def _moments(frames: Tensor, log2_weights: Tensor | None = None) -> tuple[Tensor, Tensor]:
-    frames = frames.to(torch.float32, copy=True)
-    if log2_weights is None:
-        mean = frames.mean(0)
-        return mean, frames.sub_(mean).square_().mean(0)
-    weights = log2_weights.to(torch.float32, copy=True)
-    total = weights.sub_(weights.amax(0)).exp2_().sum(0)
-    mean = (frames * weights).sum(0) / total
-    return mean, frames.sub_(mean).square_().mul_(weights).sum(0) / total
+def _moments(
+    packing: Packing, frames: Tensor, log2_weights: Tensor | None = None
+) -> tuple[Tensor, Tensor]:
+    padded, weights = packing.pad(frames).float(), packing.mask[:, :, None].float()
+    if log2_weights is not None:
+        scores = packing.pad(log2_weights).float()
+        weights = scores.sub_(scores.amax(1, keepdim=True)).exp2_().mul_(weights)
+    total = weights.sum(1)
+    mean = (padded * weights).sum(1) / total
+    return mean, padded.sub_(mean[:, None]).square_().mul_(weights).sum(1) / total

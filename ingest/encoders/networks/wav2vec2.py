@@ -3,18 +3,24 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers import Wav2Vec2Config, Wav2Vec2ForSequenceClassification
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.encoders.checkpoint import Checkpoint, Tensors, fingerprint
 from isophone.ingest.encoders.hardware import Hardware
-from isophone.ingest.encoders.networks.layers import Packing, self_attention, use_dense, windows
+from isophone.ingest.encoders.networks.attention import SelfAttention
+from isophone.ingest.encoders.networks.layers import use_dense
 from isophone.ingest.encoders.networks.packed import RATE, PackedEncoder
+from isophone.ingest.encoders.networks.packing import Packing, send
 
+CPU_PIECE_FRAMES, GPU_PIECES = 50, 8
 # The settings that change the output and show in no tensor's shape.
 SETTINGS = (
     "conv_stride",
@@ -58,9 +64,7 @@ class Backbone:
         self.position_weights = [w.to(hardware.device, hardware.dtype) for w in (kernel, conv.bias)]
         del positions.conv
         for layer in model.encoder.layers:
-            # The softmax cancels a key's bias, so training lets it drift. In wav2vec2-base-960h it
-            # grows so large that half precision would round the rest of the key away.
-            layer.attention.k_proj.bias = None
+            layer.attention = SelfAttention(layer.attention, hardware)
         use_dense(model.feature_extractor.conv_layers[0], hardware.in_float32())
         use_dense(model, hardware)
         model.to(hardware.device, torch.float32)
@@ -68,14 +72,14 @@ class Backbone:
         kernels, strides = self.config.conv_kernel, self.config.conv_stride
         self.hop = math.prod(strides)
         self.field = 1 + sum((size - 1) * math.prod(strides[:n]) for n, size in enumerate(kernels))
-        # The first convolution makes 7 MB from a second of audio, so a CPU takes a clip in pieces.
-        # Group norm, though, needs all of it at once.
-        self.in_pieces = hardware.device.type == "cpu" and self.config.feat_extract_norm == "layer"
+        self.device = hardware.device
 
-    def frames(self, waves: Sequence[Tensor]) -> tuple[Tensor, Packing]:
-        packing = Packing([self._count_frames(wave) for wave in waves], waves[0].device)
-        features = [self._convolve(piece) for wave in waves for piece in self._pieces(wave)]
-        frames = self.model.feature_projection(torch.cat(features).float())[0].float()
+    def frames(self, waves: Sequence[Floats]) -> tuple[Tensor, Packing]:
+        """The convolutions run over the clips end to end, and frames that straddle two go unused."""
+        samples, hops = send(waves, self.hop, self.device)
+        packing = Packing([(len(w) - self.field) // self.hop + 1 for w in waves], self.device)
+        features = torch.cat([self._convolve(piece, waves) for piece in self._pieces(samples)])
+        frames = self.model.feature_projection(hops.first(features, packing).float())[0].float()
         return frames + self._positions(frames, packing), packing
 
     def hidden_states(self, frames: Tensor, packing: Packing) -> Iterator[Tensor]:
@@ -88,26 +92,37 @@ class Backbone:
             frames = (_norm_first if stable else _norm_last)(layer, frames, packing)
         yield encoder.layer_norm(frames) if stable else frames
 
-    def _count_frames(self, wave: Tensor) -> int:
-        return (len(wave) - self.field) // self.hop + 1
+    def _pieces(self, samples: Tensor) -> list[Tensor]:
+        """The first convolution makes 7 MB from a second of audio. Group norm needs it all."""
+        if self.config.feat_extract_norm != "layer":
+            return [samples]
+        n_frames = (len(samples) - self.field) // self.hop + 1
+        count = math.ceil(n_frames / CPU_PIECE_FRAMES) if samples.is_cpu else GPU_PIECES
+        count = min(count, n_frames)
+        starts = [n_frames * number // count * self.hop for number in range(count + 1)]
+        return [samples[start : end - self.hop + self.field] for start, end in pairwise(starts)]
 
-    def _pieces(self, wave: Tensor, frames: int = 50) -> list[Tensor]:
-        if not self.in_pieces:
-            return [wave]
-        starts = range(0, self._count_frames(wave) * self.hop, frames * self.hop)
-        return [wave[start : start + (frames - 1) * self.hop + self.field] for start in starts]
-
-    def _convolve(self, wave: Tensor) -> Tensor:
-        rows = wave[:, None]
+    def _convolve(self, samples: Tensor, waves: Sequence[Floats]) -> Tensor:
+        rows = samples[:, None]
         layers, config = self.model.feature_extractor.conv_layers, self.config
         for layer, size, stride in zip(layers, config.conv_kernel, config.conv_stride, strict=True):
-            rows = layer.conv(windows(rows, size, stride))
+            rows = layer.conv(rows.unfold(0, size, stride).transpose(1, 2).flatten(1).contiguous())
             if config.feat_extract_norm == "layer":
                 rows = layer.layer_norm(rows.float())
             elif layer is layers[0]:
-                rows = layer.layer_norm(rows.T[None])[0].T
+                rows = self._group_norm(layer.layer_norm, rows, waves)
             rows = layer.activation(rows)
         return rows
+
+    def _group_norm(self, norm: nn.Module, rows: Tensor, waves: Sequence[Floats]) -> Tensor:
+        """Each channel of the first convolution, by its mean and variance within each clip."""
+        size, stride = self.config.conv_kernel[0], self.config.conv_stride[0]
+        slots = Packing([-(-len(w) // self.hop) * self.hop // stride for w in waves], self.device)
+        own = Packing([(len(wave) - size) // stride + 1 for wave in waves], self.device)
+        clip = slots.clip[: len(rows)]
+        rows = rows - own.mean(slots.first(rows, own))[clip]
+        scales = (own.mean(slots.first(rows, own).square_()) + norm.eps).rsqrt() * norm.weight
+        return torch.addcmul(norm.bias, rows, scales[clip])
 
     def _positions(self, frames: Tensor, packing: Packing) -> Tensor:
         kernel, bias = self.position_weights
@@ -124,7 +139,7 @@ class Backbone:
 
 
 def _norm_first(layer: nn.Module, frames: Tensor, packing: Packing) -> Tensor:
-    frames = frames + self_attention(layer.attention, layer.layer_norm(frames), packing)
+    frames = frames + layer.attention(layer.layer_norm(frames), packing)
     frames += layer.feed_forward(layer.final_layer_norm(frames))
     if layer.adapter_layer is not None:
         frames += layer.adapter_layer(frames)
@@ -132,14 +147,12 @@ def _norm_first(layer: nn.Module, frames: Tensor, packing: Packing) -> Tensor:
 
 
 def _norm_last(layer: nn.Module, frames: Tensor, packing: Packing) -> Tensor:
-    frames = layer.layer_norm(frames + self_attention(layer.attention, frames, packing))
+    frames = layer.layer_norm(frames + layer.attention(frames, packing))
     return layer.final_layer_norm(frames + layer.feed_forward(frames))
 
 
-def standardised(values: Tensor, epsilon: float) -> Tensor:
-    """With one mean and one variance over all of a clip's values."""
-    variance, mean = torch.var_mean(values, correction=0)
-    return (values - mean) * (variance + epsilon).rsqrt()
+def standardised(wave: Floats, epsilon: float) -> Floats:
+    return (wave - wave.mean()) / np.sqrt(wave.var() + epsilon)
 
 
 class Wav2Vec2Classifier(PackedEncoder):
@@ -159,7 +172,7 @@ class Wav2Vec2Classifier(PackedEncoder):
         self.backbone = Backbone(model.wav2vec2, hardware)
         self.model = model.to(hardware.device, torch.float32)
 
-    def forward(self, waves: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    def forward(self, waves: Sequence[Floats]) -> tuple[Tensor, ...]:
         if self.standardises:
             waves = [standardised(wave, 1e-7) for wave in waves]
         frames, packing = self.backbone.frames(waves)

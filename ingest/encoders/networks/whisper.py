@@ -1,50 +1,60 @@
-"""Whisper as a language encoder: one decoder step on the clip plus a second of silence."""
+"""Whisper as a language encoder: one decoder step on the clip and a little silence."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from transformers.audio_utils import mel_filter_bank
 
-from isophone.ingest.encoders.catalogue import FINGERPRINTS
+from isophone.ingest.arrays import Floats
+from isophone.ingest.encoders import pauses
+from isophone.ingest.encoders.catalogue import FAST_WHISPER
 from isophone.ingest.encoders.checkpoint import Checkpoint, fingerprint
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.interface import EncoderInfo
-from isophone.ingest.encoders.networks.integers import IntegerLayer, integers_work, use_integers
-from isophone.ingest.encoders.networks.layers import (
-    FFT,
-    HOP,
-    Packing,
-    mel_levels,
-    self_attention,
-    use_dense,
-    windows,
-)
+from isophone.ingest.encoders.networks.attention import SelfAttention
+from isophone.ingest.encoders.networks.layers import FFT, HOP, mel_levels, use_dense
 from isophone.ingest.encoders.networks.packed import RATE, PackedEncoder
+from isophone.ingest.encoders.networks.packing import Packing
 from isophone.ingest.encoders.networks.whisper_weights import read_whisper
 
 FRAME = 2 * HOP  # samples to one encoder frame
-SILENCE = RATE
 # The first layers keep their attention scores in float32, as later layers magnify their errors.
 FLOAT32_SCORE_LAYERS = 2
-# Weights that keep their vectors in integers, as measured in docs/methods/benchmarks.md.
-FIT_FOR_INTEGERS = (FINGERPRINTS["whisper-small"],)
+
+
+class Form(NamedTuple):
+    """How much the network is given to do. The fields that are set enter the fingerprint."""
+
+    silence_samples: int  # after each clip
+    pause_rule: pauses.PauseRule | None = None
+    halved_after: int | None = None  # after so many layers, each two frames are averaged
+
+
+WHOLE, FAST = Form(RATE), Form(RATE // 5, pauses.RULE, halved_after=2)
 
 
 class Whisper(PackedEncoder):
     def __init__(self, checkpoint: Checkpoint, hardware: Hardware) -> None:
         super().__init__(hardware)
-        model, head, self.info = _read(checkpoint)
+        self.form = FAST if checkpoint.source.name == FAST_WHISPER else WHOLE
+        self.merged = 2 if self.form.halved_after else 1  # frames in one of the last layer's
+        self.pack_samples *= self.merged
+        model, head, self.info = _read(checkpoint, self.form)
         encoder, decoder = model.encoder, model.decoder
         n_mels = encoder.conv1.in_channels
         start = decoder.embed_tokens.weight[model.start_token].float()
         self.start = (start + decoder.embed_positions.weight[0]).to(hardware.device)
         self.head = head.to(hardware.device, torch.float32)
         del decoder.embed_tokens
-        if hardware.has_integers and self.info.fingerprint in FIT_FOR_INTEGERS and integers_work():
-            use_integers(encoder.layers)
+        for depth, layer in enumerate(encoder.layers):
+            layer.self_attn = SelfAttention(
+                layer.self_attn, hardware, depth >= FLOAT32_SCORE_LAYERS
+            )
         use_dense(encoder.layers, hardware)
         # The convolutions and the decoder stay in float32. They take little time, and rounding them
         # moves the vector as much as rounding all of the encoder's layers does.
@@ -57,51 +67,50 @@ class Whisper(PackedEncoder):
         self.bank = torch.tensor(bank, dtype=torch.float32).to(hardware.device)
         self.window = torch.hann_window(FFT).to(hardware.device)
 
-    def forward(self, waves: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    def heard(self, wave: Floats) -> Floats:
+        return pauses.with_short_pauses(wave) if self.form.pause_rule else wave
+
+    def forward(self, waves: Sequence[Floats]) -> tuple[Tensor, ...]:
         frames, packing = self._frames(waves)
         for depth, layer in enumerate(self.until_closed(self.encoder.layers)):
-            if isinstance(layer, IntegerLayer):
-                frames = layer(frames, packing)
-                continue
-            normed = layer.self_attn_layer_norm(frames)
-            frames += self_attention(
-                layer.self_attn, normed, packing, depth >= FLOAT32_SCORE_LAYERS
-            )
+            if depth == self.form.halved_after:
+                frames = frames.unflatten(0, (-1, 2)).mean(1)
+                packing = Packing([length // 2 for length in packing.lengths], packing.device)
+            frames += layer.self_attn(layer.self_attn_layer_norm(frames), packing)
             frames += layer.fc2(layer.fc1(layer.final_layer_norm(frames), then="gelu"))
-        encoded = packing.pad(self.encoder.layer_norm(frames))
+        frames = self.encoder.layer_norm(frames)
+        state = self._decoded(packing.pad(frames), packing.mask)
+        spoken = Packing([self._last_frames(len(wave)) for wave in waves], packing.device)
+        return state, spoken.mean(packing.first(frames, spoken)), state @ self.head.T
 
-        state = self.start.repeat(len(waves), 1)
+    def _last_frames(self, n_samples: int) -> int:
+        return math.ceil(n_samples / (FRAME * self.merged))
+
+    def _frames(self, waves: Sequence[Floats]) -> tuple[Tensor, Packing]:
+        positions, device = self.encoder.embed_positions.weight, self.hardware.device
+        silence = self.form.silence_samples
+        lengths = [
+            min(self._last_frames(len(wave) + silence) * self.merged, len(positions))
+            for wave in waves
+        ]
+        packing, hops = Packing(lengths, device), Packing([2 * n for n in lengths], device)
+        waves = [np.pad(w, (0, n * FRAME - len(w))) for w, n in zip(waves, lengths, strict=True)]
+        levels = mel_levels(waves, hops, "reflect", self.window, self.bank)
+        rows = (levels.maximum(hops.largest(levels) - 8) + 4) / 4
+        rows = self.encoder.conv1(hops.windows(rows, 3), then="gelu")
+        rows = self.encoder.conv2(hops.windows(rows, 3, stride=2), then="gelu")
+        return positions[packing.step] + rows, packing
+
+    def _decoded(self, encoded: Tensor, mask: Tensor) -> Tensor:
+        state = self.start.repeat(len(encoded), 1)
         for layer in self.decoder.layers:
             # The start token has only itself to attend to.
             own = layer.self_attn.v_proj(layer.self_attn_layer_norm(state))
             state += layer.self_attn.out_proj(own)
             query = layer.encoder_attn_layer_norm(state)
-            state += _cross_attention(layer.encoder_attn, query, encoded, packing.mask)
+            state += _cross_attention(layer.encoder_attn, query, encoded, mask)
             state += layer.fc2(functional.gelu(layer.fc1(layer.final_layer_norm(state))))
-        state = self.decoder.layer_norm(state)
-
-        spoken = (math.ceil(len(wave) / FRAME) for wave in waves)
-        pooled = torch.stack([clip[:n].mean(0) for clip, n in zip(encoded, spoken, strict=True)])
-        return state, pooled, state @ self.head.T
-
-    def _frames(self, waves: Sequence[Tensor]) -> tuple[Tensor, Packing]:
-        positions = self.encoder.embed_positions.weight
-        lengths = [min(math.ceil((len(w) + SILENCE) / FRAME), len(positions)) for w in waves]
-        packing = Packing(lengths, self.hardware.device)
-        clips = self._features(waves, lengths)
-        for stride, convolve in enumerate((self.encoder.conv1, self.encoder.conv2), start=1):
-            steps = [windows(functional.pad(clip, (0, 0, 1, 1)), 3, stride) for clip in clips]
-            frames = convolve(torch.cat(steps), then="gelu")
-            clips = frames.split([len(clip) for clip in steps])
-        return frames + torch.cat([positions[:n] for n in lengths]), packing
-
-    def _features(self, waves: Sequence[Tensor], lengths: list[int]) -> Sequence[Tensor]:
-        waves = [
-            functional.pad(wave, (0, frames * FRAME - len(wave)))
-            for wave, frames in zip(waves, lengths, strict=True)
-        ]
-        clips = (clip[:-1] for clip in mel_levels(waves, "reflect", self.window, self.bank))
-        return [(clip.maximum(clip.max() - 8) + 4) / 4 for clip in clips]
+        return self.decoder.layer_norm(state)
 
 
 def _cross_attention(layer: nn.Module, state: Tensor, encoded: Tensor, mask: Tensor) -> Tensor:
@@ -124,12 +133,12 @@ def _prepare_for_one_token(layer: nn.Module) -> None:
     del cross.k_proj, cross.v_proj, layer.self_attn.q_proj, layer.self_attn.k_proj
 
 
-def _read(checkpoint: Checkpoint) -> tuple[nn.Module, Tensor, EncoderInfo]:
+def _read(checkpoint: Checkpoint, form: Form) -> tuple[nn.Module, Tensor, EncoderInfo]:
     """The model, the output rows of its language tokens, and its description."""
     model, head, tensors, labels = read_whisper(checkpoint)
     definition = {
         "model": "whisper",
-        "silence_samples": SILENCE,
+        **{name: value for name, value in form._asdict().items() if value},
         "heads": [side.layers[0].self_attn.num_heads for side in (model.encoder, model.decoder)],
         "start_token": model.start_token,
         "labels": labels,

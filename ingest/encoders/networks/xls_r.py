@@ -10,6 +10,7 @@ from speechbrain.lobes.models.ECAPA_TDNN import AttentiveStatisticsPooling
 from torch import Tensor, nn
 from transformers import Wav2Vec2Model
 
+from isophone.ingest.arrays import Floats
 from isophone.ingest.encoders.checkpoint import Checkpoint, fingerprint
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.networks import wav2vec2
@@ -57,12 +58,15 @@ class XlsR(PackedEncoder):
         self.pool = AttentivePooling(pooling, hardware)
         self.head = head.to(hardware.device, torch.float32)
 
-    def forward(self, waves: Sequence[Tensor]) -> tuple[Tensor, ...]:
+    def forward(self, waves: Sequence[Floats]) -> tuple[Tensor, ...]:
         frames, packing = self.backbone.frames([wav2vec2.standardised(w, EPSILON) for w in waves])
         frames = wav2vec2.last_state(
             self.until_closed(self.backbone.hidden_states(frames, packing))
         )
-        frames = torch.cat([wav2vec2.standardised(c, EPSILON) for c in packing.split(frames)])
+        # With one mean and one variance over all of a clip's values.
+        frames = frames - packing.spread(packing.mean(frames.mean(1, keepdim=True)))
+        variances = packing.mean(frames.square().mean(1, keepdim=True))
+        frames = frames * packing.spread((variances + EPSILON).rsqrt())
         pooled = self.pool(frames, packing)[:, None]
         vectors = self.head.DNN(self.head.norm(self.head.act(pooled)))[:, 0]
         return vectors, self.head.out(vectors)

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import platform
 import re
 import shutil
 
@@ -16,7 +15,7 @@ from isophone.ingest.audio.waves import load_clips
 from isophone.ingest.encoders import CATALOGUE, load_encoder
 from isophone.ingest.encoders.catalogue import locate
 from isophone.ingest.encoders.hardware import Hardware
-from isophone.ingest.encoders.networks import layers
+from isophone.ingest.encoders.networks import attention, layers
 from isophone.ingest.encoders.networks.loading import load
 from isophone.ingest.spans import Clip, Span
 
@@ -31,8 +30,8 @@ STOCK = {
 }
 
 
-def on_cpu(spec, dtype, threads=1, has_integers=False):
-    return load(locate(str(spec)), Hardware(torch.device("cpu"), dtype, threads, has_integers))
+def on_cpu(spec, dtype, threads=1):
+    return load(locate(str(spec)), Hardware(torch.device("cpu"), dtype, threads))
 
 
 def references(model, waves):
@@ -106,7 +105,7 @@ def test_a_large_key_bias_costs_no_precision(checkpoints, waves, tmp_path):
 def test_the_gpus_kernels_and_precision_give_the_same_on_a_cpu(case, waves, monkeypatch):
     folder, expected = case
     monkeypatch.setattr(layers, "_onednn_works", lambda _: False)
-    monkeypatch.setattr(layers, "attend_on_cpu", lambda *a: layers._attend_padded(*a[:3]))
+    monkeypatch.setattr(attention, "attend_on_cpu", lambda *a: attention.attend_padded(*a[:2]))
     assert_exact(on_cpu(folder, torch.float32).embed(waves), expected)
     short = {name: rows[[2, 0]] for name, rows in expected.items()}
     assert_close(on_cpu(folder, torch.float16).embed([waves[2], waves[0]]), short)
@@ -128,7 +127,7 @@ def test_another_device_gets_all_tensors_and_no_layer_mixes_precisions(case, wav
             return function(*args, **(kwargs or {}))
 
     with OneDevice():
-        outputs = encoder.forward(encoder._send(waves))
+        outputs = encoder.forward(waves)
     assert all(rows.is_meta for rows in outputs)
     assert [rows.shape for rows in outputs] == [rows.shape for rows in expected.values()]
 
@@ -163,25 +162,6 @@ def speech(data):
     with (folder / "manifest.csv").open() as stream:
         files = {row["language"]: str(folder / row["path"]) for row in csv.DictReader(stream)}
     return load_clips([Clip(code, (Span(files[code]),)) for code in ("deu", "spa", "jpn")])
-
-
-@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs an x86 CPU")
-def test_integers_keep_the_vectors_of_whisper_small_in_any_batch(speech):
-    encoder = on_cpu("whisper-small", torch.float32, has_integers=True)
-    expected = references(stock.StockWhisper("openai/whisper-small"), speech)
-    embedded, alone = encoder.embed(speech), encoder.embed(speech[1:2])
-    for name, rows in embedded.vectors.items():
-        # Over the last bound, nothing would have been rounded.
-        assert 0.9997 < stock.cosines(rows, expected[name]).min() < 1 - 1e-7
-        assert stock.cosines(rows[1:2], alone.vectors[name]).min() > 0.9999
-    assert [encoder.info.labels[n] for n in embedded.probabilities.argmax(1)] == ["de", "es", "ja"]
-
-
-def test_unmeasured_weights_are_not_rounded_to_integers(checkpoints, waves):
-    encoder = on_cpu(checkpoints["whisper"], torch.float32, has_integers=True)
-    assert_exact(
-        encoder.embed(waves), references(stock.StockWhisper(checkpoints["whisper"]), waves)
-    )
 
 
 def test_published_whisper_on_real_speech(speech):
