@@ -1,9 +1,10 @@
 """Time and peak memory of ingest's bookkeeping on large corpora.
 
-    python benchmarks/ingest_scale.py
+    python benchmarks/ingest_scale.py [DATA]
 
 The real command runs with an encoder that does no work, since the encoders have a benchmark of
-their own. Peers in the same run are Python's csv reader and a bare stat of every file.
+their own. With DATA it gets 30,000 real sentences, and its peer is a bare decode and resample on
+every core. Without, it gets made files, and its peers are Python's csv reader and a bare stat.
 """
 
 import csv
@@ -12,44 +13,56 @@ import subprocess
 import sys
 import time
 import wave
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
 import numpy as np
-import pyarrow as pa
+from encoders.speed_inputs import samples_of
+from more_itertools import chunked
 from scipy.io import wavfile
 from scipy.signal import resample_poly
 
 from isophone.cli import app
-from isophone.ingest.audio.waves import load_clips
-from isophone.ingest.encoders.embedder import EmbeddedBatch
-from isophone.ingest.encoders.interface import EncoderInfo
-from isophone.ingest.spans import Clip
-from isophone.ingest.steps import embedding
+from isophone.ingest.encoders import embedder
+from isophone.ingest.encoders.interface import Embedded, EncoderInfo
 from isophone.synthesis import speak
 
 LANGUAGES = ("fi", "et", "sv", "de", "fr", "es", "it", "pl", "tr", "th")
 
 
-class IdleEmbedder:
-    info = EncoderInfo("whisper-base", "idle", ("noise",), 512)
-    batch_seconds = 300
+class IdleEncoder:
+    info = EncoderInfo("idle", "idle", ("first", "second"), 768)
+    hardware = SimpleNamespace(device=SimpleNamespace(type="cpu"))
 
-    @classmethod
-    @contextmanager
-    def open(cls, *_: object) -> Iterator["IdleEmbedder"]:
-        yield cls()
+    def embed(self, waves: Sequence[np.ndarray]) -> Embedded:
+        first, second = np.random.default_rng().random((2, len(waves), 768), np.float32)
+        return Embedded({"first": first, "second": second}, first[:, :99])
 
-    def run(self, batches: Iterable[list[Clip]]) -> Iterator[EmbeddedBatch]:
-        rng = np.random.default_rng(0)
-        for clips in batches:
-            load_clips([clip for clip in clips if clip.spans[0].start_s])  # of the long recording
-            vectors = list(rng.random((len(clips), 512), np.float32))
-            yield EmbeddedBatch(
-                pa.table({"clip_id": [c.clip_id for c in clips], "noise": vectors}), {}
-            )
+    def close(self) -> None:
+        pass
+
+
+def bare_decode(files: list[Path]) -> None:
+    for file in files:
+        samples_of(str(file), 16_000)
+
+
+def sentences(data: Path, folder: Path, count: int = 30_000) -> None:
+    """Copies of Common Voice's sentences, each made a new file by a tag of its own."""
+    originals = cycle(sorted(data.glob("speech/common_voice/*/*.mp3")))
+    files = [folder / f"{number}.mp3" for number in range(count)]
+    for file in files:
+        file.write_bytes(next(originals).read_bytes() + f"TAG{file.stem}".encode().ljust(128))
+    started = time.perf_counter()
+    with ProcessPoolExecutor() as pool:
+        list(pool.map(bare_decode, chunked(files, 100)))
+    peer_s = time.perf_counter() - started
+    manifest = write_manifest(folder / "sentences.csv", (file.name for file in files))
+    ingest(f"{count:,} new sentences", manifest, peer_s)
 
 
 def write_corpus(folder: Path, n_files: int) -> list[str]:
@@ -94,13 +107,16 @@ def ingest(title: str, manifest: Path, peer_s: float | None = None, *options: st
     seconds = time.perf_counter() - started
     if status:
         sys.exit(f"{title} failed")
-    ratio = f", {seconds / peer_s:.0f} times its peer" if peer_s else ""
+    ratio = f", {seconds / peer_s:.1f} times its peer" if peer_s else ""
     print(f"=> {title}: {seconds:.1f} s{ratio}, peak {usage.ru_maxrss / 1024:.0f} MB", flush=True)
 
 
-def main() -> None:
+def main(data: str | None = None) -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
+        if data:
+            sentences(Path(data), folder)
+            return
         for hours in (1, 3):
             write_long_recording(folder / "long.wav", hours)
             ingest(
@@ -130,7 +146,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        embedding.open_embedder = IdleEmbedder.open  # type: ignore[assignment]
+    if sys.argv[1:2] == ["ingest"]:
+        embedder._load = lambda *_: IdleEncoder()
         app()
-    main()
+    main(*sys.argv[1:])

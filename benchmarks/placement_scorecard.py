@@ -143,7 +143,7 @@ def score_word_lists(words: Path, encoder: str) -> None:
 
 
 def main(data: str, encoder: str = DEFAULT_ENCODER, vector: str | None = None) -> None:
-    atlas = BuiltInAtlas(encoder, vector or vector_choices(atlas_named(encoder))[-1])
+    atlas = BuiltInAtlas(encoder, vector or vector_choices(atlas_named(encoder).vectors)[-1])
     score_atlas(atlas, trials.language_facts())
     if vector is None:
         score_word_lists(Path(data, "speech/words"), encoder)

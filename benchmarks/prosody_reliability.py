@@ -1,4 +1,4 @@
-"""How far each measure of prosody belongs to a language, and what measuring it costs.
+"""How far each measure of prosody belongs to a language.
 
     python benchmarks/prosody_reliability.py DATA_FOLDER
 
@@ -7,19 +7,17 @@ same sentences through a different poor recorder for each language.
 """
 
 import sys
-import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from more_itertools import map_reduce
 
-from isophone import Warehouse
 from isophone.analytics.arrays import Floats
 from isophone.ingest.atlases.built_in import atlas_named
 from isophone.ingest.atlases.file import PROSODY
 from isophone.ingest.audio.prosody import prosody_of
 from isophone.ingest.audio.waves import AudioError, load_clips
+from isophone.ingest.encoders import DEFAULT_ENCODER
 from isophone.ingest.spans import Clip, Span
 
 sys.path.append(str(Path(__file__).parents[1] / "scripts/atlas"))
@@ -28,9 +26,9 @@ from poor_recordings import poor_recorder
 SPLITS, SENTENCES = 50, 3
 
 
-def speaker_means(corpus: str) -> dict[str, Floats]:
+def speaker_means(corpus: str, encoder: str = DEFAULT_ENCODER) -> dict[str, Floats]:
     """For each language, its speakers by the measures."""
-    clips = atlas_named("whisper-base").clips.to_pylist()
+    clips = atlas_named(encoder).clips.to_pylist()
     speakers = map_reduce(
         (clip for clip in clips if clip["corpus"] == corpus and clip["syllables_per_s"]),
         lambda clip: (clip["language"], clip["speaker"]),
@@ -71,33 +69,18 @@ def through_poor_recorders(fleurs: Path) -> Floats:
     return agreement(pairs)
 
 
-def share_of_ingest(folder: Path) -> float:
-    """Of the CPU time of an ingest with whisper-base, once its libraries are loaded."""
-    waves = waves_of(sorted(folder.iterdir()))
-    with TemporaryDirectory() as scratch:
-        for name, most in (("warm", 1), ("timed", None)):
-            start = time.process_time()
-            warehouse = Warehouse(Path(scratch, f"{name}.duckdb"))
-            warehouse.ingest(
-                folder, language="x", encoder="whisper-base", max_clips_per_language=most
-            )
-        whole, start = time.process_time() - start, time.process_time()
-    for wave in waves:
-        prosody_of(wave)
-    own = time.process_time() - start
-    return own / (whole - own)
-
-
 def main(data: str) -> None:
     read, other = speaker_means("common_voice"), speaker_means("fleurs")
+    earlier = speaker_means("common_voice", "whisper-base")  # this atlas's pitch is by WORLD's DIO
     columns = {
+        "with DIO": agreement([[read[key], earlier[key]] for key in read]),
+        "times DIO": np.vstack([*read.values()]).mean(0) / np.vstack([*earlier.values()]).mean(0),
         "split-half": split_half(read),
         "other corpus": agreement([[read[key], other[key]] for key in read if key in other]),
         "poor recorder": through_poor_recorders(Path(data, "speech/fleurs")),
     }
     for row, measure in enumerate(PROSODY):
         print(f"{measure:32}", *(f"{title} {r[row]:.2f}" for title, r in columns.items()), sep="  ")
-    print(f"It adds {share_of_ingest(Path(data, 'speech/common_voice/fin')):.1%} to an ingest.")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python benchmarks/quality.py WAREHOUSE
 
-The warehouse must be built, by `isophone run` on the 54 languages with whisper-base.
+The warehouse must be built, by `isophone run` on the 54 languages.
 """
 
 import sys

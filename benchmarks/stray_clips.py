@@ -112,7 +112,7 @@ def cases(atlas: BuiltInAtlas, facts: dict[str, Row]) -> Iterator[tuple[str, Fla
 
 
 def main(encoder: str = DEFAULT_ENCODER) -> None:
-    atlas = BuiltInAtlas(encoder, vector_choices(atlas_named(encoder))[-1])
+    atlas = BuiltInAtlas(encoder, vector_choices(atlas_named(encoder).vectors)[-1])
     pooled: Flags = defaultdict(list)
     for title, flags in cases(atlas, trials.language_facts()):
         print(title, *(f"{k}: {np.mean(v):.1%} of {len(v)}" for k, v in flags.items()), sep="; ")

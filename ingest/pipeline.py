@@ -5,17 +5,18 @@ from pathlib import Path
 from isophone.ingest.corpora.recognition import read_corpus
 from isophone.ingest.encoders import encoder_name
 from isophone.ingest.options import IngestOptions
-from isophone.ingest.steps.acoustics import measure_acoustics
-from isophone.ingest.steps.embedding import embed_clips
+from isophone.ingest.steps.embedding import Stream
 from isophone.ingest.steps.listing import list_recordings
 from isophone.ingest.steps.local_files import LocalFiles
-from isophone.ingest.steps.scanning import identify_recordings, measure_recordings
+from isophone.ingest.steps.pending import count_new_clips, decode_planned_clips, decode_recordings
+from isophone.ingest.steps.scanning import identify_recordings
 from isophone.ingest.steps.summary import IngestSummary, summarise
 from isophone.ingest.store.connection import ensure_warehouse
 from isophone.ingest.store.default_encoder import default_encoder
 from isophone.ingest.store.rules import merge
 from isophone.ingest.store.sources import Role, audio_source
 from isophone.ingest.store.spool import Spool
+from isophone.ingest.store.vectors import Embedded
 from isophone.ingest.store.workspace import open_workspace
 
 
@@ -33,17 +34,18 @@ def ingest_audio(
         ensure_warehouse(db)
         Spool(db).close()  # an interrupted run may have left vectors waiting
 
-        # Name each recording by its bytes, and decode those that are new to the warehouse.
-        # A cluster's workers may not see this disk, so no decoded audio is kept for them.
+        # Name each recording by its bytes.
         files = LocalFiles(work.folder)
         incoming = identify_recordings(work, listing.rows, files, role)
-        measure_recordings(work, incoming, files, keep_samples=options.scheduler is None)
+        with Stream(work, encoder, options) as stream:
+            stream.identify()
+            # Decode those that are new, once. A sentence is measured and embedded in one go.
+            new = decode_recordings(work, incoming, files, source, stream)
 
-        # Store the labels, and cut or join the recordings into clips.
-        with work.writing(incoming=incoming) as con:
-            merged = merge(con, source, listing.languages)
-
-        measure_acoustics(work, incoming, files, role)
-        embedded = embed_clips(work, incoming, files, role, encoder, options)
+            # Store the labels, and plan how to cut long recordings and join words. Embed those.
+            with work.writing(incoming=incoming) as con:
+                merged = merge(con, source, listing.languages)
+            decode_planned_clips(work, incoming, files, role, stream)
+            embedded = Embedded(stream.encoder, count_new_clips(work, new, role, stream))
         with work.reading(incoming=incoming) as con:
             return summarise(con, merged, embedded, listing.rows.n_rows)

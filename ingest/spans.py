@@ -17,7 +17,8 @@ class Span(NamedTuple):
 class Clip(NamedTuple):
     clip_id: str
     spans: tuple[Span, ...]
-    decoded: str | None = None  # a file of its 16 kHz samples, if measuring left one
+    needs_vector: bool = True
+    needs_acoustics: bool = True
 
 
 def source_id(file: str) -> str:

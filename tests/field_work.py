@@ -13,7 +13,6 @@ PITCHES = {"fin": 300, "ekk": 520, "deu": 1500, "tha": 2600}
 
 def place_and_build(db):
     folder, embedder = db.parent / "field", SpectrumEmbedder()
-    embedder.batch_seconds = 300
     warehouse, lines = Warehouse(db), []
     for seed, (language, pitch) in enumerate(PITCHES.items()):
         write_voice(folder / "corpus" / language, pitch, 24, seed)

@@ -14,6 +14,7 @@ from itertools import count
 from sounds import SpectrumEmbedder
 
 from isophone.cli import app
+from isophone.ingest.audio import jobs
 from isophone.ingest.steps import embedding
 
 
@@ -40,5 +41,6 @@ if __name__ == "__main__":
         return result
 
     setattr(owner, name, struck)
+    jobs.JOB_S = 20  # four files
     embedding.open_embedder = SpectrumEmbedder().open
     app(arguments)

@@ -6,13 +6,11 @@ from unittest.mock import patch
 
 import av
 import numpy as np
-import pyarrow as pa
 from scipy.io import wavfile
 from scipy.signal import resample_poly
 
-from isophone.ingest.audio.waves import load_clips
-from isophone.ingest.encoders.embedder import EmbeddedBatch
-from isophone.ingest.encoders.interface import EncoderInfo
+from isophone.ingest.encoders.embedder import EmbeddedBatch, embedded_batch
+from isophone.ingest.encoders.interface import Embedded, EncoderInfo
 from isophone.synthesis import speak
 
 RATE = 16_000
@@ -101,8 +99,6 @@ def noise_as_speech():
 class SpectrumEmbedder:
     """Stands in for a model, and keeps what it was given."""
 
-    batch_seconds = 8
-
     def __init__(self):
         self.info = EncoderInfo("whisper-base", "spectrum", ("bands",), 16, ("en", "iw", "jw"))
         self.heard = []
@@ -112,21 +108,15 @@ class SpectrumEmbedder:
     def open(self, *_):
         yield self
 
-    def run(self, batches):
-        for clips in batches:
-            rows, failures = [], {}
-            for clip, wave in zip(clips, load_clips(clips), strict=True):
-                if isinstance(wave, Exception):
-                    failures[clip.clip_id] = str(wave)
-                    continue
-                self.heard.append(wave)
-                power = np.abs(np.fft.rfft(wave, 32_000))[:6400] ** 2
-                bands = np.log(power.reshape(16, -1).sum(axis=1) + 1)
-                rows.append((clip.clip_id, bands[:3] / bands[:3].sum(), bands))
-            floats = pa.list_(pa.float32())
-            schema = pa.schema({"clip_id": pa.string(), "probabilities": floats, "bands": floats})
-            table = pa.Table.from_pylist(
-                [dict(zip(schema.names, r, strict=True)) for r in rows], schema
-            )
-            yield EmbeddedBatch(table, failures)
+    def run(self, jobs):
+        for job in jobs:
+            decoded = job()
+            yield self.embed(decoded) if decoded.waves else EmbeddedBatch(decoded)
             self.after_batch()
+
+    def embed(self, decoded):
+        self.heard += decoded.waves.values()
+        spectra = np.array([np.fft.rfft(wave, 32_000)[:6400] for wave in decoded.waves.values()])
+        bands = np.log((np.abs(spectra) ** 2).reshape(len(spectra), 16, -1).sum(axis=2) + 1)
+        shares = bands[:, :3] / bands[:, :3].sum(axis=1, keepdims=True)
+        return embedded_batch(decoded, Embedded({"bands": bands}, shares))

@@ -1,25 +1,25 @@
-"""Files to stored vectors: isophone against each encoder's stock library, on the same clips.
+"""Files to stored vectors: a whole ingest against the fastest peer and the stock library.
 
-    python benchmarks/encoders/encoder_speed.py DATA [--encoders whisper-base ecapa] [--clips N]
+    python benchmarks/encoders/encoder_speed.py DATA [--encoders NAME...] [--inputs KIND...]
 
-Each contender runs in a fresh process on every core, warms up on a clip of its own, and is then
-timed from the audio files to a closed DuckDB file. Whisper has its published weights; ECAPA and
-XLS-R have random ones, which cost the same. The CTranslate2 peer needs `pip install ctranslate2`.
+Each contender runs in a fresh process on every core, loads its model and warms up on a clip, and is
+then timed from the audio files to a closed DuckDB file. The peers are handed the clips that
+isophone cut or joined. Whisper has its published weights; ECAPA and XLS-R have random ones, which
+cost the same. CTranslate2 needs `pip install ctranslate2`. On a GPU, give `--device cuda --peers
+dataloader --inputs sentences`.
 """
 
 import argparse
 import csv
+import os
 import resource
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -29,17 +29,16 @@ import numpy as np
 import pyarrow as pa
 from joblib.externals import loky
 from more_itertools import chunked
+from speed_inputs import KINDS, Rows, inputs, samples_of
 
-CLIPS = {"whisper": 320, "ecapa": 320, "xls-r": 24}
+CLIPS = {"whisper": 600, "ecapa": 320, "xls-r": 24}
 # Importing isophone tunes these for its own process. The peers get their libraries' defaults.
 UNTUNED = {
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "1024",
     "LRU_CACHE_CAPACITY": "1024",
     "THP_MEM_ALLOC_ENABLE": "0",
 }
-IN_INTEGERS = ["whisper-small"]
-PEERS = ["stock", "ctranslate2"]
-Rows = list[dict[str, str]]
+PEERS = ["ctranslate2", "stock", "dataloader"]
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,7 @@ class Job:
     warm_up: Rows
     rows: Rows
     folder: Path
+    device: str
 
 
 @dataclass
@@ -56,7 +56,6 @@ class Result:
     contender: str
     start_up_s: float  # imports, loading and one clip
     wall_s: float
-    acoustics_s: float = 0.0  # the part of `wall_s` for measures that no peer takes
     vectors: dict[str, np.ndarray] = field(default_factory=dict)  # by name, in order of clip id
     peak_gb: float = field(default_factory=lambda: peak_memory() / 1e9)
 
@@ -78,7 +77,7 @@ def in_fresh_process(work: Callable[..., Any], *arguments: Any, **settings: str)
         "OMP_NUM_THREADS": str(loky.cpu_count()),
         "ISOPHONE_FLOAT32": "0",
         "HF_HUB_DISABLE_PROGRESS_BARS": "1",
-        "PYTHONPATH": str(Path(__file__).parent),
+        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *sys.path]),
         **settings,
     }
     with loky.ProcessPoolExecutor(1, env=env) as process:
@@ -86,72 +85,58 @@ def in_fresh_process(work: Callable[..., Any], *arguments: Any, **settings: str)
 
 
 def run_isophone(job: Job, precision: str) -> Result:
-    db = job.folder / f"{precision}.duckdb"
-    db.unlink(missing_ok=True)
-    cold_s, (_, short_trial_s) = timed(time_ingest, job, db, "warm-up", job.warm_up)
-    # Every ingest opens the warehouse, loads the model and tries its precision, whatever its size.
-    # That is start-up. An ingest of a moment's audio shows how much of it the warehouse takes.
-    moment = [job.warm_up[0] | {"start": "2.0", "end": "2.2"}]
-    fixed_s, _ = time_ingest(job, db, "moment", moment)
-    with clocked(import_module("isophone.ingest.pipeline"), "measure_acoustics") as acoustics:
-        wall_s, trial_s = time_ingest(job, db, "timed", job.rows)
-    start_up_s = cold_s - short_trial_s + trial_s
-    result = Result(f"isophone, {precision}", start_up_s, wall_s - fixed_s, sum(acoustics))
+    """With every check and measure. The model stays loaded from the ingest that warms it up."""
+    start = time.perf_counter()
+    from isophone.ingest.encoders import embedder
+    from isophone.ingest.encoders.catalogue import locate
+
+    encoder = embedder._load(locate(job.encoder), job.device, None)
+    with (
+        mock.patch.object(embedder, "_load", lambda *_: encoder),
+        mock.patch.object(encoder, "close"),
+    ):
+        ingest(job, job.folder / "warm-up.duckdb", job.warm_up)
+        start_up_s = time.perf_counter() - start
+        wall_s, _ = timed(ingest, job, db := job.folder / "timed.duckdb", job.rows)
     with duckdb.connect(db, read_only=True) as con:
         stored = con.sql(
-            "select vector_name, list(vector order by clip_id) from raw.embeddings group by all"
+            "select vector_name, list(vector order by clip_id) from raw.embeddings "
+            "semi join raw.clips using (clip_id) group by all"
         ).fetchall()
-    result.vectors = {name: np.array(rows) for name, rows in stored}
-    if len(stored[0][1]) != len(job.warm_up + moment + job.rows):
-        raise RuntimeError("isophone did not embed one clip for each file")
-    return result
+    if len(stored[0][1]) != len(planned_clips(job)):
+        raise RuntimeError("isophone did not embed every clip")
+    vectors = {name: np.array(rows) for name, rows in stored}
+    return Result(f"isophone, {precision}", start_up_s, wall_s, vectors)
 
 
-def time_ingest(job: Job, db: Path, name: str, rows: Rows) -> tuple[float, float]:
-    """Seconds without loading the model or trying its precision, and the seconds of that trial."""
-    from isophone.ingest.encoders.embedder import LocalEmbedder
-    from isophone.ingest.encoders.precision import PrecisionCheckedEncoder
+def ingest(job: Job, db: Path, rows: Rows) -> None:
+    from isophone import Warehouse
 
-    with (
-        clocked(LocalEmbedder, "load") as loads,
-        clocked(PrecisionCheckedEncoder, "_run_trial") as trials,
-    ):
-        seconds, _ = timed(ingest, job, db, name, rows)
-    return seconds - sum(loads) - sum(trials), sum(trials)
-
-
-@contextmanager
-def clocked(owner: object, method: str) -> Iterator[list[float]]:
-    """The seconds that each call of a method takes."""
-    original, calls = getattr(owner, method), []
-
-    def timed_call(*arguments: Any) -> Any:
-        seconds, result = timed(original, *arguments)
-        calls.append(seconds)
-        return result
-
-    with mock.patch.object(owner, method, timed_call):
-        yield calls
-
-
-def ingest(job: Job, db: Path, name: str, rows: Rows) -> None:
-    from isophone.ingest.options import IngestOptions
-    from isophone.ingest.pipeline import ingest_audio
-
-    manifest = job.folder / f"{name}.csv"
-    with manifest.open("w", newline="") as stream:
+    db.unlink(missing_ok=True)
+    with db.with_suffix(".csv").open("w", newline="") as stream:
         writer = csv.DictWriter(stream, list(rows[0]))
         writer.writeheader()
         writer.writerows(rows)
-    ingest_audio(db, manifest, IngestOptions(encoder=job.encoder, device="cpu", join_words=False))
+    Warehouse(db).ingest(db.with_suffix(".csv"), encoder=job.encoder, device=job.device)
 
 
-def decode(rows: Rows) -> list[Any]:
-    """The peers get isophone's audio, so that only the encoders differ."""
-    from isophone.ingest.audio.waves import load_clips
+def planned_clips(job: Job) -> list[Any]:
     from isophone.ingest.spans import Clip, Span
 
-    return load_clips([Clip(row["path"], (Span(row["path"]),)) for row in rows])
+    with duckdb.connect(job.folder / "timed.duckdb", read_only=True) as con:
+        paths = dict(con.sql("select source_id, path from raw.files").fetchall())
+        clips = con.sql("select clip_id, spans from raw.clips order by all").fetchall()
+    return [
+        Clip(clip_id, tuple(Span(paths[span.pop("source_id")], **span) for span in spans))
+        for clip_id, spans in clips
+    ]
+
+
+def decode(clips: list[Any]) -> list[Any]:
+    """The peers get isophone's audio, so that only the encoders differ."""
+    from isophone.ingest.audio.waves import load_clips
+
+    return load_clips(clips)
 
 
 def store(job: Job, outputs: Iterable[np.ndarray]) -> None:
@@ -167,34 +152,62 @@ def run_stock(job: Job) -> Result:
     from stock_encoders import StockEcapa, StockWhisper, StockXlsR
 
     if job.family == "whisper":
-        stock: Any = StockWhisper(job.encoder)
+        stock: Any = StockWhisper(hub_id(job), job.device)
     else:
-        stock = {"ecapa": StockEcapa, "xls-r": StockXlsR}[job.family](Path(job.encoder))
+        stock = {"ecapa": StockEcapa, "xls-r": StockXlsR}[job.family](Path(job.encoder), job.device)
 
-    def embed(rows: Rows, size: int) -> None:
-        batches = map(stock.batch, chunked(sorted(decode(rows), key=len), size))
-        store(job, (row.numpy() for outputs in batches for row in next(iter(outputs.values()))))
+    def embed(clips: list[Any], size: int) -> None:
+        batches = map(stock.batch, chunked(sorted(decode(clips), key=len), size))
+        store(
+            job, (row.cpu().numpy() for outputs in batches for row in next(iter(outputs.values())))
+        )
 
-    embed(job.warm_up, 1)
+    clips = planned_clips(job)
+    embed(clips[:1], 1)
     start_up_s = time.perf_counter() - start
     tries = (
-        Result(f"stock, float32, batch {size}", start_up_s, timed(embed, job.rows, size)[0])
+        Result(f"stock, float32, batch {size}", start_up_s, timed(embed, clips, size)[0])
         for size in stock.batch_sizes
     )
     return min(tries, key=lambda result: result.wall_s)
 
 
-def run_ctranslate2(job: Job) -> Result:
+def run_dataloader(job: Job) -> Result:
+    """The usual way to feed Whisper on a GPU: workers decode, and transformers runs in float16."""
+    start = time.perf_counter()
+    import torch
+    from stock_encoders import StockWhisper
+
+    stock, files = StockWhisper(hub_id(job), job.device), [row["path"] for row in job.rows]
+    stock.model.to(torch.float32 if job.device == "cpu" else torch.float16)
+
+    def embed(files: list[str]) -> None:
+        batches = torch.utils.data.DataLoader(
+            files, 32, num_workers=max(loky.cpu_count() - 1, 1), collate_fn=bare_waves
+        )
+        store(job, (row for waves in batches for row in stock.batch(waves)["token"].cpu().numpy()))
+
+    embed(files[:1])
+    return Result("transformers, DataLoader", time.perf_counter() - start, timed(embed, files)[0])
+
+
+def bare_waves(files: list[str]) -> list[np.ndarray]:
+    return [samples_of(file, 16_000) for file in files]
+
+
+def run_ctranslate2(job: Job, is_shortened: bool) -> Result:
     """Given trimmed features, with one worker on all cores or one on each, whichever is faster."""
     start = time.perf_counter()
     import ctranslate2
-    from stock_encoders import trimmed_features
+    from stock_encoders import RATE, StockFastWhisper, trimmed_features
     from transformers import AutoFeatureExtractor
 
-    extractor, cores = AutoFeatureExtractor.from_pretrained(job.encoder), loky.cpu_count()
-    imports_s = time.perf_counter() - start
+    from isophone.ingest.encoders.pauses import with_short_pauses
 
-    def attempt(workers: int) -> Result:
+    extractor, cores = AutoFeatureExtractor.from_pretrained(hub_id(job)), loky.cpu_count()
+    imports_s, clips = time.perf_counter() - start, planned_clips(job)
+
+    def attempt(workers: int, clips: list[Any]) -> Result:
         start = time.perf_counter()
         model = ctranslate2.models.Whisper(
             str(job.folder / "ctranslate2"),
@@ -203,72 +216,35 @@ def run_ctranslate2(job: Job) -> Result:
             intra_threads=cores // workers,
         )
 
-        def identify(row: dict[str, str]) -> np.ndarray:
-            mels = np.ascontiguousarray(trimmed_features(extractor, decode([row])[0]))
+        def identify(clip: Any) -> np.ndarray:
+            (wave,), silence = decode([clip]), RATE
+            if is_shortened:
+                wave, silence = with_short_pauses(wave), StockFastWhisper.SILENCE
+            mels = np.ascontiguousarray(trimmed_features(extractor, wave, silence))
             (ranked,) = model.detect_language(ctranslate2.StorageView.from_array(mels))
             return np.array([probability for _, probability in ranked])
 
         with ThreadPoolExecutor(workers) as pool:
-            store(job, pool.map(identify, job.warm_up))
+            store(job, pool.map(identify, clips[:1]))
             start_up_s = imports_s + time.perf_counter() - start
-            wall_s, _ = timed(lambda: store(job, pool.map(identify, job.rows)))
-        return Result(f"CTranslate2, int8, {workers} workers", start_up_s, wall_s)
+            wall_s, _ = timed(lambda: store(job, pool.map(identify, clips)))
+        name = f"CTranslate2, int8, {workers} workers{', shortened audio' * is_shortened}"
+        return Result(name, start_up_s, wall_s)
 
-    return min(map(attempt, {1, cores}), key=lambda result: result.wall_s)
+    return attempt(min({1, cores}, key=lambda n: attempt(n, clips[: 4 * cores]).wall_s), clips)
+
+
+def hub_id(job: Job) -> str:
+    from isophone.ingest.encoders.catalogue import locate
+
+    return str(locate(job.encoder).hub_id)
 
 
 def convert_for_ctranslate2(job: Job) -> None:
     from ctranslate2.converters import TransformersConverter
 
-    TransformersConverter(job.encoder).convert(str(job.folder / "ctranslate2"), quantization="int8")
-
-
-def count_flops(job: Job, clip_s: float) -> int:
-    """In the matrix products and convolutions of isophone's own pass over one clip."""
-    import torch
-    from torch.utils.flop_counter import FlopCounterMode
-
-    from isophone.ingest.encoders import load_encoder
-
-    encoder: Any = load_encoder(job.encoder, "cpu")
-    # PyTorch has no formulas for these two.
-    formulas = {
-        torch.ops.mkldnn._linear_pointwise: lambda rows, *_, out_shape: (
-            2 * out_shape.numel() * rows[-1]
-        ),
-        torch.ops.aten._scaled_dot_product_flash_attention_for_cpu: lambda query, *_, **__: (
-            4 * query.numel() * query[2]
-        ),
-    }
-    with torch.no_grad(), FlopCounterMode(display=False, custom_mapping=formulas) as counter:
-        encoder.forward([torch.randn(round(clip_s * 16_000))])
-    return counter.get_total_flops()
-
-
-def ceilings() -> dict[str, float]:
-    """FLOP/s by precision: one core's best on a large product, times the number of cores."""
-    import torch
-
-    from isophone.ingest.encoders.hardware import choose_hardware
-    from isophone.ingest.encoders.networks import integers
-    from isophone.ingest.encoders.networks.layers import Dense
-
-    torch.set_num_threads(1)
-    size, fastest = 1024, choose_hardware("cpu")
-
-    def rate(square: torch.Tensor, *kernels: Callable[..., Any]) -> float:
-        seconds = min(timed(kernel, square)[0] for kernel in kernels for _ in range(30))
-        return 2 * size**3 / seconds * loky.cpu_count()
-
-    rates, square = {}, torch.randn(size, size)
-    if fastest.has_integers:
-        weight, steps = integers._laid_out(square), torch.ones(size)
-        kernel = partial(integers._product, weight=weight, steps=steps)
-        rates["int8"] = rate(square.abs().to(torch.uint8), kernel)
-    for dtype in dict.fromkeys((fastest.dtype, torch.float32)):
-        own, name = square.to(dtype), str(dtype).removeprefix("torch.")
-        rates[name] = rate(own, Dense(own, None, fastest._replace(dtype=dtype)), own.mm)
-    return rates
+    if not (folder := job.folder / "ctranslate2").exists():
+        TransformersConverter(hub_id(job)).convert(str(folder), quantization="int8")
 
 
 def prepare(name: str, family: str, folder: Path, rows: Rows) -> str:
@@ -278,33 +254,32 @@ def prepare(name: str, family: str, folder: Path, rows: Rows) -> str:
     from isophone.ingest.encoders import load_encoder
 
     if family == "whisper":
-        return str(load_encoder(name, "cpu").info.checkpoint)
+        return load_encoder(name, "cpu").info.name
     if family == "xls-r":
         return str(random_checkpoints.write_xls_r(folder / "random-xls-r"))
-    speech = [wave[:48_000] for wave in decode(rows[:: 1 + len(rows) // 32])]
+    speech = [samples_of(row["path"], 16_000)[:48_000] for row in rows[:: 1 + len(rows) // 32]]
     return str(random_checkpoints.write_ecapa(folder / "random-ecapa", speech=speech))
 
 
-def choose_clips(data: Path, count: int) -> tuple[Rows, Rows]:
-    """A clip to warm up on, and up to `count` others spread evenly over the languages."""
-    corpus = data.resolve() / "speech" / "common_voice"
-    with (corpus / "manifest.csv").open(newline="") as stream:
-        first, *rest = ({**r, "path": str(corpus / r["path"])} for r in csv.DictReader(stream))
-    return [first], [rest[n] for n in np.unique(np.linspace(0, len(rest) - 1, count).astype(int))]
+def fastest_precision(device: str) -> str:
+    from isophone.ingest.encoders.hardware import choose_hardware
+
+    return str(choose_hardware(device).dtype).removeprefix("torch.")
 
 
 def rounds(job: Job, precisions: Iterable[str], count: int, peers: list[str]) -> list[Result]:
-    """Each quick contender's median. They take turns, so that a busy minute slows them all."""
+    """Each contender's median. They take turns, so that a busy minute slows them all."""
     contenders = [
         partial(in_fresh_process, run_isophone, job, p, ISOPHONE_FLOAT32=str(int(p == "float32")))
         for p in precisions
     ]
+    peer = partial(partial, in_fresh_process, **UNTUNED)
     if "ctranslate2" in peers and job.family == "whisper":
-        if find_spec("ctranslate2"):
-            in_fresh_process(convert_for_ctranslate2, job)
-            contenders.append(partial(in_fresh_process, run_ctranslate2, job, **UNTUNED))
-        else:
-            print("CTranslate2 is not installed, so it is left out.", file=sys.stderr)
+        in_fresh_process(convert_for_ctranslate2, job)
+        forms = (False, True) if job.encoder.endswith("-fast") else (False,)
+        contenders += [peer(run_ctranslate2, job, is_shortened) for is_shortened in forms]
+    runs = {"stock": run_stock, "dataloader": run_dataloader}
+    contenders += [peer(run, job) for name, run in runs.items() if name in peers]
     results = zip(*([run() for run in contenders] for _ in range(count)), strict=True)
     return [sorted(runs, key=lambda result: result.wall_s)[count // 2] for runs in results]
 
@@ -316,57 +291,58 @@ def least_cosine(result: Result, exact: Result) -> float:
     return 1 - max(cosine(*pair) for rows in pairs for pair in rows)
 
 
-def compare(name: str, job: Job, limits: dict[str, float], count: int, peers: list[str]) -> None:
-    audio_s = sum(len(decode([row])[0]) for row in job.rows) / 16_000
-    clip_s = audio_s / len(job.rows)
-    flops = len(job.rows) * in_fresh_process(count_flops, job, clip_s, ISOPHONE_FLOAT32="1")
-    limits = {kind: rate for kind, rate in limits.items() if kind != "int8" or name in IN_INTEGERS}
-    quick = rounds(job, limits, count, peers)
-    ours = dict(zip(limits, quick, strict=False))
-    others = [in_fresh_process(run_stock, job, **UNTUNED)] if "stock" in peers else []
-    others += quick[len(ours) :]
-
-    def line(result: Result, share: str = "", cosine: str = "") -> str:
-        ratio = f"{others[0].wall_s / result.wall_s:.2f}" if others else ""
-        return (
-            f"| {result.contender} | {audio_s / result.wall_s:.1f} | {ratio} | {share} | {cosine} "
-            f"| {result.start_up_s:.1f} | {result.peak_gb:.2f} |"
-        )
-
-    print(f"\n{name}: {len(job.rows)} clips, {audio_s:.0f} s of audio\n")
+def compare(title: str, job: Job, precisions: list[str], count: int, peers: list[str]) -> None:
+    results = rounds(job, precisions, count, peers)
+    ours, others = results[: len(precisions)], results[len(precisions) :]
+    with duckdb.connect(job.folder / "timed.duckdb", read_only=True) as con:
+        ((n_clips, audio_s),) = con.sql(
+            "select count(*), sum(duration_s) from raw.clips"
+        ).fetchall()
+    print(f"\n{title}: {n_clips} clips, {audio_s:.0f} s of audio\n")
     print(
-        "| Path | Audio s per s | Times first peer | Share of ceiling | Least cosine to float32 "
-        "| Start-up s | Peak GB |\n|---|---|---|---|---|---|---|"
+        "| Path | Audio s per s | Times each peer | Start-up s | Peak GB |\n|---|---|---|---|---|"
     )
-    for precision, result in ours.items():
-        cosine = "" if precision == "float32" else f"{least_cosine(result, ours['float32']):.5f}"
-        print(line(result, f"{flops / result.wall_s / limits[precision]:.0%}", cosine))
-        same_work_s = result.wall_s - result.acoustics_s
-        print(line(replace(result, contender="  without acoustic measures", wall_s=same_work_s)))
-    print(*map(line, others), sep="\n", flush=True)
+    for result in results:
+        ratios = ", ".join(f"{peer.wall_s / result.wall_s:.2f}" for peer in others)
+        print(
+            f"| {result.contender} | {audio_s / result.wall_s:.1f} | {ratios} "
+            f"| {result.start_up_s:.1f} | {result.peak_gb:.2f} |",
+            flush=True,
+        )
+    if len(ours) == 2:
+        print(f"Least cosine to float32: {least_cosine(*ours):.5f}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
-    names = ["whisper-tiny", "whisper-base", "whisper-small", "ecapa", "xls-r"]
-    parser.add_argument("--encoders", nargs="+", choices=names, default=names[1:])
+    names = [
+        "whisper-small-fast",
+        "whisper-tiny",
+        "whisper-base",
+        "whisper-small",
+        "ecapa",
+        "xls-r",
+    ]
+    parser.add_argument("--encoders", nargs="+", choices=names, default=names[:1])
+    parser.add_argument("--inputs", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--clips", type=int, help=f"default: {CLIPS}")
-    parser.add_argument("--rounds", type=int, default=3, help="for all but the stock library")
-    parser.add_argument(
-        "--peers", nargs="*", choices=PEERS, default=PEERS, help="none, for parity alone"
-    )
-    arguments = parser.parse_args()
-    limits = in_fresh_process(ceilings)
-    rates = ", ".join(f"{rate / 1e9:.0f} GFLOP/s in {name}" for name, rate in limits.items())
-    print(f"Matrix-product ceiling of {loky.cpu_count()} cores: {rates}")
-    for name in arguments.encoders:
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS[:1])
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--float32", action="store_true", help="time it in float32 as well")
+    given = parser.parse_args()
+    fastest = in_fresh_process(fastest_precision, given.device)
+    precisions = list(dict.fromkeys([fastest, *["float32"] * given.float32]))
+    for name in given.encoders:
         family = "whisper" if name.startswith("whisper") else name
-        with tempfile.TemporaryDirectory() as folder:
-            warm_up, rows = choose_clips(arguments.data, arguments.clips or CLIPS[family])
-            encoder = in_fresh_process(prepare, name, family, Path(folder), rows)
-            job = Job(family, encoder, warm_up, rows, Path(folder))
-            compare(name, job, limits, arguments.rounds, arguments.peers)
+        with tempfile.TemporaryDirectory() as scratch:
+            for kind in given.inputs:
+                folder = Path(scratch)
+                warm_up, rows = inputs(given.data, kind, given.clips or CLIPS[family], folder)
+                encoder = in_fresh_process(prepare, name, family, folder, rows)
+                job = Job(family, encoder, warm_up, rows, folder, given.device)
+                compare(f"{name}, {kind}", job, precisions, given.rounds, given.peers)
 
 
 if __name__ == "__main__":

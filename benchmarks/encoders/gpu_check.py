@@ -1,6 +1,6 @@
 """Parity and throughput of the encoders on a GPU, against their stock libraries on the same one.
 
-    python benchmarks/encoders/gpu_check.py [--device cuda:0] [--encoders whisper-base ecapa]
+    python benchmarks/encoders/gpu_check.py [--device cuda:0] [--encoders whisper-small ecapa]
 
 It runs from a checkout with only torch, transformers and speechbrain installed. Weights are random
 and the audio is synthetic, so it needs no network. It exits with 1 if any vector is off.
@@ -21,10 +21,16 @@ import numpy as np
 import random_checkpoints as random
 import stock_encoders as stock
 import torch
+from torch.utils.flop_counter import FlopCounterMode
 from transformers.utils import logging
 
+WHISPER_SMALL = {"d_model": 768} | {
+    f"{side}_{name}": size
+    for side in ("encoder", "decoder")
+    for name, size in {"layers": 12, "attention_heads": 12, "ffn_dim": 3072}.items()
+}
 ENCODERS: dict[str, tuple[Callable[[Path], Path], Callable[[Path, str], stock.Stock]]] = {
-    "whisper-base": (random.write_whisper, stock.StockWhisper),
+    "whisper-small": (partial(random.write_whisper, **WHISPER_SMALL), stock.StockWhisper),
     "ecapa": (random.write_ecapa, stock.StockEcapa),
     "xls-r": (random.write_xls_r, stock.StockXlsR),
     "mms-lid": (random.write_classifier, stock.StockClassifier),
@@ -51,8 +57,10 @@ def rate(embed: Callable[[list[np.ndarray]], Any], clips: list[np.ndarray], warm
 
 
 def stock_rate(model: stock.Stock, clips: list[np.ndarray], sizes: list[int]) -> tuple[float, int]:
-    """The best rate, and the batch size that gave it."""
+    """The best rate, in float16 on a GPU, and the batch size that gave it."""
+    kind = torch.device(model.device).type
 
+    @torch.autocast(kind, torch.float16, enabled=kind != "cpu")
     def embed(waves: list[np.ndarray], size: int) -> None:
         for start in range(0, len(waves), size):
             for rows in model.batch(waves[start : start + size]).values():
@@ -65,6 +73,23 @@ def stock_rate(model: stock.Stock, clips: list[np.ndarray], sizes: list[int]) ->
         except torch.OutOfMemoryError:
             break
     return max(rates, default=(float("nan"), 0))
+
+
+def ceiling(source: Any, hardware: Any, clips: list[np.ndarray]) -> float:
+    """The rate if all of a mean clip's products ran as fast as one large product does."""
+    from isophone.ingest.encoders.networks.loading import load
+
+    clip = np.resize(clips[0], sum(map(len, clips)) // len(clips))
+    encoder = load(source, hardware._replace(device=torch.device("meta")))
+    with torch.no_grad(), FlopCounterMode(display=False) as counter:
+        encoder.forward([clip])
+    size = 1024 if hardware.device.type == "cpu" else 8192
+    square, seconds = torch.randn(size, size).to(hardware.device, hardware.dtype), []
+    for _ in range(10):
+        start = time.perf_counter()
+        (square @ square)[0, 0].item()
+        seconds.append(time.perf_counter() - start)
+    return 2 * size**3 / min(seconds) / counter.get_total_flops() * len(clip) / stock.RATE
 
 
 def allow_tf32(allowed: bool) -> None:
@@ -100,7 +125,8 @@ def check(
     passed = bool(error <= GREATEST_FLOAT32_ERROR and cosine >= LEAST_COSINE)
     print(
         f"| {name} | {'ok' if passed else 'FAILED'} | {error:.1e} | {cosine:.5f} | {ours:.0f} "
-        f"| {theirs:.0f} (batch {size}) | {ours / theirs:.1f} |",
+        f"| {theirs:.0f} (batch {size}) | {ours / theirs:.1f} "
+        f"| {ours / ceiling(source, hardware, clips):.0%} |",
         flush=True,
     )
     return passed
@@ -127,8 +153,8 @@ def main() -> None:
     name = torch.cuda.get_device_name(device) if device.type == "cuda" else device
     print(f"{name}, {hardware.dtype}, torch {torch.__version__}, {arguments.clips} clips\n")
     print(
-        "| Encoder | Parity | Float32 error | Least cosine | Audio s per s | Stock | Times stock |"
-        "\n|---|---|---|---|---|---|---|"
+        "| Encoder | Parity | Float32 error | Least cosine | Audio s per s | Stock | Times stock "
+        "| Share of ceiling |\n|---|---|---|---|---|---|---|---|"
     )
     clips, passed = random.synthetic_clips(arguments.clips, arguments.seconds), []
     for name in arguments.encoders:

@@ -6,7 +6,7 @@ get through a corpus, and is what the benchmarks time.
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,7 @@ class Stock:
 class StockWhisper(Stock):
     batch_sizes = (8,)
     START = 50258
+    SILENCE, FRAME = RATE, 320  # in samples: after a clip, and in a frame of the last layer
 
     def __init__(self, source: str | Path, device: str = "cpu") -> None:
         self.device = device
@@ -63,11 +64,14 @@ class StockWhisper(Stock):
     @torch.inference_mode()
     def batch(self, waves: Waves) -> Outputs:
         mels = self.features(waves, sampling_rate=RATE, return_tensors="pt", device=self.device)
-        return {"token": self.model.detect_language(mels.input_features.to(self.device))}
+        features = mels.input_features.to(self.device, self.model.dtype)
+        return {"token": self.model.detect_language(features)}
 
     @torch.inference_mode()
     def reference(self, wave: np.ndarray) -> dict[str, np.ndarray]:
-        mels = torch.tensor(trimmed_features(self.features, wave), device=self.device)
+        mels = torch.tensor(
+            trimmed_features(self.features, wave, self.SILENCE, self.FRAME), device=self.device
+        )
         encoder, config = self.model.model.encoder, self.model.config
         whole = encoder.embed_positions
         config.max_source_positions = mels.shape[2] // 2
@@ -78,15 +82,35 @@ class StockWhisper(Stock):
         state = output.last_hidden_state[0, 0]
         outputs = {
             "decoder": state,
-            "encoder": output.encoder_last_hidden_state[0, : math.ceil(len(wave) / 320)].mean(0),
+            "encoder": output.encoder_last_hidden_state[
+                0, : math.ceil(len(wave) / self.FRAME)
+            ].mean(0),
             "probabilities": self.model.proj_out(state)[self.tokens].softmax(0),
         }
         return {name: row.cpu().numpy() for name, row in outputs.items()}
 
 
-def trimmed_features(extractor: Any, wave: np.ndarray) -> np.ndarray:
-    """Whisper's features for the clip and a second of silence, in whole frames of 20 ms."""
-    samples = min(320 * math.ceil((len(wave) + RATE) / 320), 30 * RATE)
+class StockFastWhisper(StockWhisper):
+    """`whisper-small-fast`, given the function that shortens its pauses."""
+
+    SILENCE, FRAME = RATE // 5, 640
+
+    def __init__(self, source: str | Path, shorten: Callable[[np.ndarray], np.ndarray]) -> None:
+        super().__init__(source)
+        self.shorten = shorten
+        self.model.model.encoder.layers[2].register_forward_pre_hook(
+            lambda _, inputs: (functional.avg_pool1d(inputs[0].mT, 2).mT, *inputs[1:])
+        )
+
+    def reference(self, wave: np.ndarray) -> dict[str, np.ndarray]:
+        return super().reference(self.shorten(wave))
+
+
+def trimmed_features(
+    extractor: Any, wave: np.ndarray, silence: int = RATE, frame: int = 320
+) -> np.ndarray:
+    """Whisper's features for the clip and some silence, in whole frames."""
+    samples = min(frame * math.ceil((len(wave) + silence) / frame), 30 * RATE)
     return extractor(wave, sampling_rate=RATE, max_length=samples, return_tensors="np")[
         "input_features"
     ]

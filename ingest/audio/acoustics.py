@@ -1,14 +1,14 @@
 """How well a clip was recorded. docs/methods/distances.md defines each measure."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
 
-from isophone.ingest.arrays import Floats
-from isophone.ingest.audio.waves import SAMPLE_RATE, AudioError, decode_clips, loudness_lufs
-from isophone.ingest.spans import Clip
+from isophone.ingest.arrays import Floats, quantile
+from isophone.ingest.audio.decoding import SAMPLE_RATE
+from isophone.ingest.audio.loudness import loudness_lufs
 
 FRAME = 512  # samples; 32 ms is short enough to fall between syllables
 BAND_HZ = 250
@@ -27,21 +27,6 @@ class Acoustics(NamedTuple):
     loudness_lufs: float
 
 
-def measure_clips(clips: Sequence[Clip]) -> list[dict[str, Any]]:
-    """Rows of raw.acoustics. A clip that cannot be read has none, and embedding says why."""
-    return [
-        {"clip_id": clip.clip_id, **found}
-        for clip, found in zip(clips, decode_clips(clips, _measures_of), strict=True)
-        if not isinstance(found, AudioError)
-    ]
-
-
-def _measures_of(wave: Floats) -> dict[str, Any]:
-    from isophone.ingest.audio.prosody import prosody_of  # slow to import, and a rerun needs none
-
-    return acoustics_of(wave)._asdict() | prosody_of(wave)._asdict()
-
-
 def acoustics_of(wave: Floats) -> Acoustics:
     """From 16 kHz samples at their original level."""
     loudness = loudness_lufs(wave)
@@ -49,8 +34,8 @@ def acoustics_of(wave: Floats) -> Acoustics:
     power = _spectra(wave)
     # Speech leaves every frequency empty much of the time. The power of noise at one frequency is
     # exponentially distributed, so a low quantile gives its mean.
-    noise = np.quantile(power, QUIET, axis=0) / -np.log1p(-QUIET)
-    total = power.sum(axis=1).mean()
+    noise = quantile(np.sort(power), QUIET) / -np.log1p(-QUIET)
+    total = power.sum() / power.shape[1]
     noise_power = np.clip(noise.sum(), total * 10 ** (-HIGHEST_SNR_DB / 10), total * 0.99)
     return Acoustics(
         noise_dbfs=_decibels(noise_power),
@@ -62,19 +47,20 @@ def acoustics_of(wave: Floats) -> Acoustics:
 
 
 def _spectra(wave: Floats) -> Floats:
-    """Frames by frequencies, scaled so that a frame's sum is its mean square."""
+    """Frequencies by frames, scaled so that a frame's sum is its mean square."""
     frames = sliding_window_view(wave, FRAME)[:: FRAME // 2]
     # Digital silence, as an editor or a codec pads with, says nothing about the room.
-    frames = frames[np.ptp(frames, axis=1) > 0] if np.ptp(frames) > 0 else frames
+    varies = (frames != frames[:, :1]).any(axis=1)
     window = np.hanning(FRAME).astype(np.float32)
-    spectra = np.fft.rfft(frames * window)[:, 1:]
-    return np.abs(spectra) ** 2 * (2 / FRAME / (window**2).sum()) + 1e-30
+    window *= np.sqrt(2 / FRAME / (window**2).sum())
+    spectra = fft.rfft((frames[varies] if varies.any() else frames) * window)[:, 1:]
+    return np.add(spectra.real**2, spectra.imag**2 + 1e-30).T.copy()
 
 
 def _bandwidth(power: Floats, noise: Floats) -> float:
     """Hiss fills the whole spectrum of a telephone call, so only what rises above it counts."""
     n_bands = SAMPLE_RATE // 2 // BAND_HZ
-    loud = np.quantile(power.reshape(len(power), n_bands, -1).sum(axis=2), LOUD, axis=0)
+    loud = quantile(np.sort(power.reshape(n_bands, -1, power.shape[1]).sum(axis=1)), LOUD)
     above_noise = noise.reshape(n_bands, -1).sum(axis=1) * 10 ** (ABOVE_NOISE_DB / 10)
     heard = np.flatnonzero(loud > np.maximum(above_noise, loud.max() * 10 ** (-RANGE_DB / 10)))
     return float(BAND_HZ * (heard.max(initial=-1) + 1))
@@ -86,11 +72,11 @@ def _clipped_percent(wave: Floats) -> float:
     The pile outlasts a change of level, resampling and lossy codecs, which flat tops do not. Its
     excess over the stretch below it falls somewhat short of what was clipped.
     """
-    size = np.abs(wave)
-    peak = max(np.quantile(size, 0.999), size.max() / 100)
+    sizes = np.sort(np.abs(wave))
+    peak = max(float(quantile(sizes, 0.999)), sizes[-1] / 100)
     # Resampling overshoots, so the pile may lie anywhere in the upper half.
-    counts, _ = np.histogram(size / peak, bins=16, range=(0.3, 1.1))
-    stretches = np.convolve(counts, np.ones(4), "valid")
+    below = sizes.searchsorted((peak * np.linspace(0.3, 1.1, 17)).astype(sizes.dtype))
+    stretches = below[4:] - below[:-4]
     return float(100 * max((stretches[4:] - stretches[:-4]).max(), 0) / len(wave))
 
 

@@ -301,7 +301,7 @@ def _channels(frame: av.AudioFrame) -> Channels:
     raw = frame.to_ndarray()
     samples = raw if frame.format.is_planar else raw.reshape(frame.samples, -1).T
     scale = 1 if raw.dtype.kind == "f" else 2 ** (frame.format.bits - 1)
-    floats = samples.astype(np.float32, order="C")
+    floats = np.ascontiguousarray(samples, np.float32)
     return Channels(floats, frame.sample_rate, 0.0, scale, int(raw.dtype.kind == "u"))
 
 

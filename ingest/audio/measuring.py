@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,45 +31,31 @@ class Measurement(NamedTuple):
     problem: str | None = None
     is_mended: bool = False  # a fault in the file was put right, so a plain decode would differ
 
-
-def measure_file(file: str, parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Rows of raw.measurements. Workers import this module alone, so keep its imports light."""
-    with AudioFile(file) as audio:
-        return [
-            {
-                "recording_id": part["id"],
-                **measure(
-                    audio, part["start_s"], part["end_s"], part["keep_in"], part.get("channel")
-                )._asdict(),
-            }
-            for part in parts
-        ]
+    @property
+    def sound_s(self) -> float:
+        return (self.sound_end_s or 0) - (self.sound_start_s or 0)
 
 
 def measure(
-    audio: AudioFile,
-    start_s: float | None,
-    end_s: float | None,
-    keep_in: Path | None = None,
-    channel: int | None = None,
-) -> Measurement:
-    """`keep_in` gets the samples of a recording that can be one clip, sparing a second decode."""
+    audio: AudioFile, start_s: float | None, end_s: float | None, channel: int | None = None
+) -> tuple[Measurement, Floats | None]:
+    """With the 16 kHz samples of a recording that can be one clip."""
     try:
-        found = _measure(audio, start_s or 0.0, end_s, channel, keep_in)
+        found, wave = _measure(audio, start_s or 0.0, end_s, channel)
         # A long recording is cut into clips later, by seeking to their times. Where timestamps
         # restart, a plain decode would seek to the wrong sound.
         if found.speech and audio.clock_restarts():
-            return found._replace(is_mended=True)
+            return found._replace(is_mended=True), None
     except AudioError as error:
-        found = Measurement(problem=str(error))
+        found, wave = Measurement(problem=str(error)), None
         if found.problem == TOO_LONG:
-            return found
-    return found._replace(is_mended=audio.is_mended(start_s, end_s, channel))
+            return found, None
+    return found._replace(is_mended=audio.is_mended(start_s, end_s, channel)), wave
 
 
 def _measure(
-    audio: AudioFile, start_s: float, end_s: float | None, channel: int | None, keep_in: Path | None
-) -> Measurement:
+    audio: AudioFile, start_s: float, end_s: float | None, channel: int | None
+) -> tuple[Measurement, Floats | None]:
     stream, head = _CheckedStream(audio.blocks(start_s, end_s, channel)), []
     for block in stream:
         head.append(block)
@@ -78,7 +63,7 @@ def _measure(
             latest_s = start_s + LONGEST_RECORDING_H * 3600
             if (end_s is None or end_s > latest_s) and audio.lasts_until(latest_s):
                 raise AudioError(TOO_LONG)
-            return _measure_long(stream, head, start_s)
+            return _measure_long(stream, head, start_s), None
     if not head and start_s:
         raise AudioError(f"empty: the file ends before the start time, {start_s:g} s")
     if not head:
@@ -87,9 +72,7 @@ def _measure(
     wave = np.concatenate(list(resampled(head)))
     if sound := other_sound(wave):
         raise AudioError(f"no speech: it sounds like {sound}")
-    if keep_in:
-        np.save(keep_in, wave)
-    return measurement
+    return measurement, wave
 
 
 class _CheckedStream(Iterator[Block]):
@@ -110,7 +93,7 @@ class _CheckedStream(Iterator[Block]):
 
 
 def _measure_short(blocks: list[Block], seconds: float, offset_s: float) -> Measurement:
-    if max(np.ptp(block.samples) for block in blocks) < 2 * SILENT_PEAK:
+    if all(np.ptp(block.samples) < 2 * SILENT_PEAK for block in blocks):
         raise AudioError("silent: nothing is louder than -80 dBFS")
     if seconds < SHORTEST_CLIP_S:
         raise AudioError(f"too short: under {SHORTEST_CLIP_S} s")

@@ -47,8 +47,8 @@ class Channels(NamedTuple):
 
     def mean(self) -> Floats:
         """FFmpeg's own downmix weights channels by position, and is 3 dB too loud."""
-        mean = sum(self.samples) / np.float32(len(self.samples))
-        return np.asarray(mean / self.scale - self.zero, np.float32)
+        mean = self.samples[0] if len(self.samples) == 1 else self.samples.mean(axis=0)
+        return mean if self.scale == 1 else np.asarray(mean / self.scale - self.zero, np.float32)
 
 
 class PolarityCorrector:

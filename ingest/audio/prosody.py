@@ -4,19 +4,14 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import pyworld
 import soxr
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, signal
 
-from isophone.ingest.arrays import Floats
+from isophone.ingest.arrays import Floats, quantile
 from isophone.ingest.audio.decoding import SAMPLE_RATE
+from isophone.ingest.audio.pitch import FRAMES_PER_S, RATE, semitones_of
 
-# Pitch and the loudness of vowels both lie below 2 kHz, and so little is quick to analyse.
-RATE = 4000
-FRAMES_PER_S = 100
-PITCH_HZ = (60, 500)
-LEAST_PERIODICITY = 0.5
-WIDEST_LEAP = 9  # semitones from the clip's median; further off is an error of an octave
 HUM_HZ, VOWELS_FROM_HZ = 70, 300
 SOUNDING_DB = 25  # below the loudest moments
 SHORTEST_PAUSE_S = 0.25
@@ -43,51 +38,23 @@ def prosody_of(wave: Floats) -> Prosody:
     level = _vowel_level(low)
     is_sounding = level >= _threshold(level)
     is_speech = _without_pauses(is_sounding)
-    pitch = np.where(is_speech, _semitones(low)[: len(level)], np.nan)
+    pitch = semitones_of(_above(HUM_HZ, low), is_speech)
     is_voiced = ~np.isnan(pitch)
     peaks, _ = signal.find_peaks(level, prominence=NUCLEUS_DIP * level[is_speech].std())
     nuclei = peaks[is_sounding[peaks]]
     slopes = np.abs(pitch[SLOPE_FRAMES:] - pitch[:-SLOPE_FRAMES]) * FRAMES_PER_S / SLOPE_FRAMES
-    if len(nuclei) < FEWEST_SYLLABLES or np.isfinite(slopes).sum() < FEWEST_VOICED_FRAMES:
+    slopes, voiced = np.sort(slopes[np.isfinite(slopes)]), np.sort(pitch[is_voiced])
+    if len(nuclei) < FEWEST_SYLLABLES or len(slopes) < FEWEST_VOICED_FRAMES:
         return Prosody()
     first, last = np.flatnonzero(is_speech)[[0, -1]]
     return Prosody(
-        pitch_range_semitones=float(np.ptp(np.nanquantile(pitch, [0.1, 0.9]))),
-        pitch_movement_semitones_per_s=float(np.nanmedian(slopes)),
+        pitch_range_semitones=float(quantile(voiced, 0.9) - quantile(voiced, 0.1)),
+        pitch_movement_semitones_per_s=float(quantile(slopes, 0.5)),
         syllables_per_s=float(len(nuclei) * FRAMES_PER_S / is_speech.sum()),
         voiced_percent=float(100 * is_voiced.sum() / is_speech.sum()),
         pause_percent=float(100 * (1 - is_speech[first : last + 1].mean())),
         rhythm_modulation_hz=_modulation(level[is_speech]),
         rhythm_contrast_db=float(np.abs(np.diff(level[nuclei])).mean()),
-    )
-
-
-def _semitones(low: Floats) -> Floats:
-    """By WORLD's DIO and StoneMask (Morise, Yokomori and Ozawa 2016). NaN where unvoiced."""
-    low = _above(HUM_HZ, low)
-    rough, times = pyworld.dio(
-        low, RATE, *PITCH_HZ, frame_period=1000 / FRAMES_PER_S, allowed_range=0.2
-    )
-    hertz = pyworld.stonemask(low, rough, times, RATE)
-    frames = np.flatnonzero(hertz)
-    frames = frames[_periodicity(low, frames, hertz[frames]) > LEAST_PERIODICITY]
-    semitones = np.full(len(hertz), np.nan)
-    if len(frames):
-        found = 12 * np.log2(hertz[frames])
-        semitones[frames] = np.where(abs(found - np.median(found)) < WIDEST_LEAP, found, np.nan)
-    return semitones
-
-
-def _periodicity(low: Floats, frames: np.ndarray, hertz: Floats) -> Floats:
-    """The correlation of 30 ms with the same a period later. DIO finds a pitch in noise too."""
-    width, periods = int(0.03 * RATE), np.round(RATE / hertz).astype(int)[:, None]
-    padded = np.pad(low, 2 * width)
-    samples = (
-        frames[:, None] * (RATE // FRAMES_PER_S) + np.arange(width) + (3 * width - periods) // 2
-    )
-    now, later = padded[samples], padded[samples + periods]
-    return (now * later).sum(axis=1) / np.sqrt(
-        (now**2).sum(axis=1) * (later**2).sum(axis=1) + 1e-30
     )
 
 
@@ -103,14 +70,16 @@ def _high_pass(hertz: float) -> Floats:
 def _vowel_level(low: Floats) -> Floats:
     """In decibels for each frame. Nasals and hum lie lower than vowels do."""
     window = np.hanning(int(0.08 * RATE))
-    power = signal.oaconvolve(_above(VOWELS_FROM_HZ, low) ** 2, window, "same")
-    smooth = power[:: RATE // FRAMES_PER_S]
+    power = np.pad(_above(VOWELS_FROM_HZ, low) ** 2, (len(window) // 2, len(window) // 2 - 1))
+    smooth = np.einsum(
+        "ij,j", sliding_window_view(power, len(window))[:: RATE // FRAMES_PER_S], window
+    )
     return 10 * np.log10(np.maximum(smooth, smooth.max() * 1e-8 + 1e-30))
 
 
 def _threshold(level: Floats) -> float:
     """In a noisy recording, a pause is never as quiet as `SOUNDING_DB` asks."""
-    quiet, loud = np.quantile(level, [0.02, 0.98])
+    quiet, loud = (float(quantile(np.sort(level), share)) for share in (0.02, 0.98))
     return max(loud - SOUNDING_DB, min(quiet + 5, loud - 12))
 
 

@@ -79,8 +79,8 @@ def _levelled(wave: Floats) -> tuple[Floats, int]:
 
 def _score(wave: Floats) -> float:
     best = [0.0] * BEST_FRAMES
-    for probability in silero.probabilities(wave):
-        heapq.heappushpop(best, probability)
+    for (probability,) in silero.probabilities(wave[None]):
+        heapq.heappushpop(best, float(probability))
         if sum(best) / BEST_FRAMES >= SURE:
             break
     return sum(best) / BEST_FRAMES

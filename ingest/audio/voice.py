@@ -1,14 +1,11 @@
 """Where a long recording holds speech, by the Silero voice activity detector."""
 
-import warnings
 from collections.abc import Iterable, Iterator
-from functools import cache
-from threading import Lock
-from typing import Any
 
 import numpy as np
 
 from isophone.ingest.arrays import Floats
+from isophone.ingest.audio import silero
 from isophone.ingest.audio.decoding import SAMPLE_RATE
 from isophone.ingest.audio.silero import FRAME
 
@@ -23,8 +20,6 @@ SHORTEST_SPEECH_S = 0.12
 LONGEST_SPEECH_S = 12.0
 # Hum, rumble or a DC offset hides a faint voice when it is this many times stronger than the rest.
 HUM_HZ, DROWNED = 150, 8
-
-_detector_lock = Lock()
 
 
 def speech_probabilities(blocks: Iterable[Floats]) -> Floats:
@@ -70,17 +65,14 @@ def _split_at_lulls(probabilities: Floats, start: int, end: int) -> Iterator[tup
 
 
 def _detect(samples: Floats) -> Floats:
-    import torch
-
     padding = (0, -len(samples) % ROW)
     rows = np.pad(samples, padding).reshape(-1, ROW)
     cleared = np.pad(_without_hum(samples), padding).reshape(-1, ROW)
     rows = np.where(_level(rows) > DROWNED * _level(cleared), cleared, rows)
     # The detector misses speech recorded very low, as field recordings often are.
     rows = np.clip(rows * (0.5 / np.maximum(_level(rows), 1e-4)), -1, 1).astype(np.float32)
-    with _detector_lock, torch.inference_mode():
-        probabilities = _detector().audio_forward(torch.from_numpy(rows), SAMPLE_RATE)
-    return probabilities.numpy().ravel()[: -(-len(samples) // FRAME)]
+    probabilities = np.stack(list(silero.probabilities(rows)), axis=1)
+    return probabilities.ravel()[: -(-len(samples) // FRAME)]
 
 
 def _level(rows: Floats) -> Floats:
@@ -92,17 +84,3 @@ def _without_hum(samples: Floats) -> Floats:
 
     high_pass = signal.butter(6, HUM_HZ, "highpass", fs=SAMPLE_RATE, output="sos")
     return signal.sosfilt(high_pass, samples - samples[0]).astype(np.float32)
-
-
-@cache
-def _detector() -> Any:
-    import torch
-
-    # Importing silero_vad sets torch to one thread for the whole process.
-    threads = torch.get_num_threads()
-    from silero_vad import load_silero_vad
-
-    torch.set_num_threads(threads)
-    # Its loader calls torch functions that are deprecated, which users can do nothing about.
-    with warnings.catch_warnings(action="ignore"):
-        return load_silero_vad()

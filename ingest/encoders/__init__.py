@@ -50,7 +50,7 @@ def open_embedder(
         notify(f"The weights of {source.name} are for non-commercial use only ({source.licence}).")
     devices = [name.strip() for name in device.split(",")]
     if scheduler is None and len(devices) == 1:
-        with closing(LocalEmbedder.load(source, device)) as local:
+        with closing(LocalEmbedder(source, device)) as local:
             yield local
         return
     if find_spec("distributed") is None:

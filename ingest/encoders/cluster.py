@@ -21,13 +21,14 @@ from distributed import (
 from distributed.client import FutureCancelledError
 from distributed.utils import silence_logging_cmgr
 from joblib.externals import loky
+from more_itertools import chunked
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import notify
+from isophone.ingest.audio.jobs import JOB_S, Job
 from isophone.ingest.encoders.catalogue import Source
 from isophone.ingest.encoders.embedder import EmbeddedBatch, LocalEmbedder
 from isophone.ingest.encoders.interface import EncoderInfo
-from isophone.ingest.spans import Clip
 
 CONNECT_S = 15
 
@@ -98,10 +99,10 @@ class ClusterEmbedder:
                 self._submit(_describe, workers=worker, allow_other_workers=bool(worker))
                 for worker in workers or [None]
             ]
-            self.info, self.batch_seconds = client.gather(answers)[0]
+            self.info, self._batch_seconds = client.gather(answers)[0]
 
-    def run(self, batches: Iterable[list[Clip]]) -> Iterator[EmbeddedBatch]:
-        waiting = iter(batches)
+    def run(self, jobs: Iterable[Job]) -> Iterator[EmbeddedBatch]:
+        waiting = chunked(jobs, round(self._batch_seconds / JOB_S))
         running = as_completed(loop=self._client.loop)
         while True:
             with _cluster_faults():
@@ -112,8 +113,8 @@ class ClusterEmbedder:
             if running.is_empty():
                 return
             with _cluster_faults():
-                result = next(running).result()
-            yield result
+                results = next(running).result()
+            yield from results
 
     def _submit(self, task: Callable[[LocalEmbedder], Any], **placement: Any) -> Any:
         return self._client.submit(_run_on_worker, self._plugin, task, pure=False, **placement)
@@ -153,7 +154,7 @@ class _EncoderPlugin(WorkerPlugin):
         with self._lock:
             if self._embedder is None:
                 device = self.devices[worker.name if len(self.devices) > 1 else 0]
-                self._embedder = LocalEmbedder.load(self.source, device, worker.state.nthreads)
+                self._embedder = LocalEmbedder(self.source, device, worker.state.nthreads)
             return self._embedder
 
 
@@ -167,14 +168,14 @@ def _describe(embedder: LocalEmbedder) -> tuple[EncoderInfo, float]:
 
 
 class _Batch:
-    def __init__(self, clips: list[Clip], fingerprint: str) -> None:
-        self.clips = clips
+    def __init__(self, jobs: list[Job], fingerprint: str) -> None:
+        self.jobs = jobs
         self.fingerprint = fingerprint
 
-    def __call__(self, embedder: LocalEmbedder) -> EmbeddedBatch:
+    def __call__(self, embedder: LocalEmbedder) -> list[EmbeddedBatch]:
         if embedder.info.fingerprint != self.fingerprint:
             raise IsophoneError(
                 f"The workers hold different weights for {embedder.info.name}. "
                 "Give them all the same checkpoint and the same version of isophone."
             )
-        return embedder.embed(self.clips)
+        return list(embedder.run(self.jobs))

@@ -1,119 +1,168 @@
-"""Batches of clips in, Arrow tables of vectors out, on this machine or on a Dask cluster."""
+"""One stream from files to vectors: every core decodes, a little ahead of the encoder."""
 
 import multiprocessing
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
-from itertools import islice
-from typing import TYPE_CHECKING, Protocol
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from joblib.externals import loky
+from more_itertools import spy
 
-from isophone.ingest.arrays import Floats
-from isophone.ingest.audio.waves import AudioError, load_clips
+from isophone.ingest.audio.decoding import SAMPLE_RATE
+from isophone.ingest.audio.jobs import Decoded, Job
 from isophone.ingest.encoders.catalogue import Source
 from isophone.ingest.encoders.interface import Embedded, EncoderInfo
-from isophone.ingest.spans import Clip
 
 if TYPE_CHECKING:
     from isophone.ingest.encoders.precision import PrecisionCheckedEncoder
 
 CPU_BATCH_S = 300.0
 GPU_BATCH_S = 900.0
-MAX_DECODERS = 12
+MOST_JOBS_IN_BATCH = 16  # so that work which gives the encoder nothing is saved too
+JOBS_AHEAD = 3  # for each core
+# Decoding holds the interpreter's lock, so it runs in processes once they are worth starting.
+PROCESSES_FROM = 12  # jobs
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class EmbeddedBatch:
-    table: pa.Table  # clip_id, probabilities, and a column for each vector name
-    failures: dict[str, str]  # the reason, by clip_id, for each clip that is not in the table
+    decoded: Decoded  # without its waves
+    table: pa.Table | None = None  # clip_id, probabilities, and a column for each vector name
 
 
 class Embedder(Protocol):
-    info: EncoderInfo
-    batch_seconds: float  # how much audio to put in a batch
+    @property
+    def info(self) -> EncoderInfo: ...
 
-    def run(self, batches: Iterable[list[Clip]]) -> Iterator[EmbeddedBatch]:
-        """One result for each batch, in any order. Only a few batches are read ahead."""
+    def run(self, jobs: Iterable[Job]) -> Iterator[EmbeddedBatch]:
+        """The results of all the jobs, in any order. Only a few are read ahead."""
         ...
 
 
 class LocalEmbedder:
-    """A thread for each batch in flight, so that one is decoded while others are embedded."""
+    """The encoder is loaded when it is first needed, which on a rerun is never."""
 
-    def __init__(self, encoder: "PrecisionCheckedEncoder", decoding_processes: int = 0) -> None:
-        self.encoder = encoder
-        self.info = encoder.info
-        self.batch_seconds = CPU_BATCH_S if encoder.hardware.device.type == "cpu" else GPU_BATCH_S
-        self.in_flight = 2 + (decoding_processes or encoder.parallel_packs // 2)
-        self._decoders = (
-            loky.ProcessPoolExecutor(decoding_processes) if decoding_processes else None
-        )
-        self._threads = ThreadPoolExecutor(self.in_flight, "batch")
+    def __init__(self, source: Source, device: str, threads: int | None = None) -> None:
+        self._load = partial(_load, source, device, threads)
+        self._encoder: PrecisionCheckedEncoder | None = None
+        self._processes: loky.ProcessPoolExecutor | None = None
+        self._lock, self._closing, self._n_jobs = threading.Lock(), ExitStack(), 0
+        self._cores = threads or loky.cpu_count()
+        self._in_flight = 2 + min(self._cores, 8) // 2
+        self._decoders = ThreadPoolExecutor(self._cores, "decoder")
+        self._batches = ThreadPoolExecutor(self._in_flight, "batch")
+        for pool in (self._decoders, self._batches):
+            self._closing.callback(pool.shutdown, cancel_futures=True)
 
-    @classmethod
-    def load(cls, source: Source, device: str, threads: int | None = None) -> "LocalEmbedder":
-        # Decoding processes import this module, and are spared torch.
-        from isophone.ingest.encoders.hardware import choose_hardware
-        from isophone.ingest.encoders.precision import PrecisionCheckedEncoder
+    @property
+    def encoder(self) -> "PrecisionCheckedEncoder":
+        with self._lock:
+            if self._encoder is None:
+                self._encoder = self._load()
+                self._closing.callback(self._encoder.close)
+            return self._encoder
 
-        hardware = choose_hardware(device, threads)
-        encoder = PrecisionCheckedEncoder(source, hardware)
-        # A GPU outruns what threads can decode under one interpreter lock. A daemon, such as a
-        # default Dask worker, may start no processes.
-        if hardware.device.type == "cpu" or multiprocessing.current_process().daemon:
-            return cls(encoder)
-        return cls(encoder, min(threads or loky.cpu_count(), MAX_DECODERS))
+    @property
+    def info(self) -> EncoderInfo:
+        return self.encoder.info
 
-    def run(self, batches: Iterable[list[Clip]]) -> Iterator[EmbeddedBatch]:
-        waiting = iter(batches)
-        running: set[Future[EmbeddedBatch]] = set()
-        while True:
-            for batch in islice(waiting, self.in_flight - len(running)):
-                running.add(self._threads.submit(self.embed, batch))
-            if not running:
-                return
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in done)
+    @property
+    def batch_seconds(self) -> float:
+        return CPU_BATCH_S if self.encoder.hardware.device.type == "cpu" else GPU_BATCH_S
 
-    def embed(self, clips: Sequence[Clip]) -> EmbeddedBatch:
-        waves, failures = {}, {}
-        for clip, wave in zip(clips, self._decode(clips), strict=True):
-            if isinstance(wave, AudioError):
-                failures[clip.clip_id] = str(wave)
-            else:
-                waves[clip.clip_id] = wave
-        if not waves:
-            return EmbeddedBatch(_schema(self.info).empty_table(), failures)
-        embedded = self.encoder.embed(list(waves.values()))
-        return _finite_rows(list(waves), embedded, _schema(self.info), failures)
+    def run(self, jobs: Iterable[Job]) -> Iterator[EmbeddedBatch]:
+        first, jobs = spy(jobs, PROCESSES_FROM)
+        decoded = _in_order(self._pool_for(len(first)), jobs, JOBS_AHEAD * self._cores)
+        batches = (partial(self._embed, batch) for batch in self._gathered(decoded))
+        return _in_order(self._batches, batches, self._in_flight)
 
     def close(self) -> None:
-        self.encoder.close()
-        if self._decoders:
-            self._decoders.shutdown(kill_workers=True)
-        self._threads.shutdown(cancel_futures=True)
+        self._closing.close()
 
-    def _decode(self, clips: Sequence[Clip]) -> list[Floats | AudioError]:
-        if self._decoders:
-            return self._decoders.submit(load_clips, clips).result()
-        return load_clips(clips)
+    def _pool_for(self, n_jobs: int) -> Executor:
+        with self._lock:
+            self._n_jobs += n_jobs
+            # A daemon, such as a default Dask worker, may start no processes.
+            if self._n_jobs < PROCESSES_FROM or multiprocessing.current_process().daemon:
+                return self._decoders
+            if self._processes is None:
+                self._processes = loky.ProcessPoolExecutor(
+                    self._cores, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
+                )
+                self._closing.callback(self._processes.shutdown, kill_workers=True)
+            return self._processes
+
+    def _gathered(self, results: Iterable[Decoded]) -> Iterator[Decoded]:
+        batch, n_jobs = Decoded(), 0
+        for result in results:
+            batch.extend(result)
+            n_jobs += 1
+            seconds = sum(map(len, batch.waves.values())) / SAMPLE_RATE
+            if (seconds and seconds >= self.batch_seconds) or n_jobs == MOST_JOBS_IN_BATCH:
+                yield batch
+                batch, n_jobs = Decoded(), 0
+        if n_jobs:
+            yield batch
+
+    def _embed(self, batch: Decoded) -> EmbeddedBatch:
+        if not batch.waves:
+            return EmbeddedBatch(batch)
+        return embedded_batch(batch, self.encoder.embed(list(batch.waves.values())))
 
 
-def _schema(info: EncoderInfo) -> pa.Schema:
-    lists = [(name, pa.list_(pa.float32())) for name in ("probabilities", *info.vector_names)]
-    return pa.schema([("clip_id", pa.string()), *lists])
-
-
-def _finite_rows(
-    clip_ids: list[str], embedded: Embedded, schema: pa.Schema, failures: dict[str, str]
-) -> EmbeddedBatch:
-    matrices = {"probabilities": embedded.probabilities, **embedded.vectors}
+def embedded_batch(batch: Decoded, embedded: Embedded) -> EmbeddedBatch:
+    matrices, clip_ids = (
+        {"probabilities": embedded.probabilities, **embedded.vectors},
+        [*batch.waves],
+    )
     finite = np.all([np.isfinite(matrix).all(axis=1) for matrix in matrices.values()], axis=0)
-    columns = {name: list(matrix) for name, matrix in matrices.items()}
-    table = pa.table({"clip_id": clip_ids, **columns}, schema).filter(finite)
+    floats = pa.list_(pa.float32())
+    columns = {name: pa.array(list(matrix), floats) for name, matrix in matrices.items()}
     reason = "non-finite: the encoder's output for this clip is not a number"
-    broken = {clip_ids[index]: reason for index in np.flatnonzero(~finite)}
-    return EmbeddedBatch(table, failures | broken)
+    failures = batch.failures | {clip_ids[index]: reason for index in np.flatnonzero(~finite)}
+    table = pa.table({"clip_id": clip_ids, **columns}).filter(finite)
+    return EmbeddedBatch(replace(batch, waves={}, failures=failures), table)
+
+
+def _load(source: Source, device: str, threads: int | None) -> "PrecisionCheckedEncoder":
+    from isophone.ingest.encoders.hardware import choose_hardware
+    from isophone.ingest.encoders.precision import PrecisionCheckedEncoder
+
+    return PrecisionCheckedEncoder(source, choose_hardware(device, threads))
+
+
+def _in_order(pool: Executor, calls: Iterable[Callable[[], T]], ahead: int) -> Iterator[T]:
+    """Unlike `map`, this waits for its reader, so memory stays bounded."""
+    running: deque[Future[T]] = deque()
+    for call in calls:
+        running.append(pool.submit(call))
+        while running and (len(running) >= ahead or running[0].done()):
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
+
+
+def _serve(parent: int) -> None:
+    """A decoding process leaves Ctrl-C to its parent, and does not outlive one that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # Windows gives an orphan no new parent
+        threading.Thread(target=watch, daemon=True).start()

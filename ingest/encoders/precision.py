@@ -37,7 +37,7 @@ class PrecisionCheckedEncoder:
         # Every model in memory, for `close` to stop. The set is weak, so it keeps none alive.
         self._loaded: WeakSet[PackedEncoder] = WeakSet()
         self._encoder = self._load(hardware)
-        self.info, self.parallel_packs = self._encoder.info, self._encoder.parallel_packs
+        self.info = self._encoder.info
         self._needs_trial = _needs_trial(source, hardware)
         self._lock = threading.Lock()
 

@@ -1,10 +1,13 @@
 """Where a recording's bytes can be read: in place, or unpacked from its container on demand."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 from isophone.ingest.corpora.containers import unpack
+from isophone.ingest.spans import Span
 from isophone.ingest.store.workspace import WorkTable
 
 
@@ -16,9 +19,8 @@ class LocalFiles:
     def __getitem__(self, path: str) -> str:
         return self._unpacked.get(path, path)
 
-    def samples_file(self, recording_id: str) -> Path:
-        """Where measuring may leave a recording's 16 kHz samples."""
-        return self._folder / f"{recording_id}.npy"
+    def span(self, row: Mapping[str, Any]) -> Span:
+        return Span(self[row["path"]], row["start_s"], row["end_s"], row["channel"])
 
     def fetch(self, table: WorkTable) -> None:
         """Unpack a table's `path` from its `container`, with one pass over each container."""

@@ -1,18 +1,56 @@
-"""The clips of this run that a step has yet to work on, with the files that they come from."""
+"""What an ingest has yet to decode, as jobs: first new recordings, and then the planned clips."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from math import ceil
+from typing import TypeVar
 
 from more_itertools import constrained_batches
 
+from isophone.base.sql import scalar
+from isophone.ingest.audio import jobs
+from isophone.ingest.audio.jobs import Decoded, Job, NewRecording
+from isophone.ingest.problems import MISSING, kind_of
 from isophone.ingest.spans import Clip, Span
+from isophone.ingest.steps.embedding import Stream
 from isophone.ingest.steps.local_files import LocalFiles
-from isophone.ingest.store.sources import Role
+from isophone.ingest.store.sources import Role, Source, mark_unfinished
 from isophone.ingest.store.workspace import Workspace, WorkTable
 
+# To guess how much work a file is: a sentence, or more if it is larger than one in a studio's WAV.
+SENTENCE_S, BYTES_PER_S = 5, 200_000
+
+# A reference needs all of the encoder's vectors. A query needs only the first, so that placing an
+# atlas clip never replaces the reference's.
+EMBEDDED = """
+    select clip_id from raw.embeddings
+    inner join raw.encoders using (encoder)
+    where encoder = $encoder and vector_name = vector_names[if($role = 'query', 1, -1)]
+"""
+# New recordings, those whose file could not be opened last time, and those measured in format 1,
+# which has no `is_mended`.
+UNMEASURED = f"""
+    select distinct on (recording_id)
+        recording_id, path, container, start_s, end_s, channel,
+        recording_id not in ({EMBEDDED}) as needs_vector
+    from incoming
+    anti join (
+        from raw.measurements where is_mended is not null and {kind_of("problem")} != '{MISSING}'
+    ) using (recording_id)
+    where is_sampled and recording_id is not null
+    order by path, start_s, end_s, channel
+"""
+# Such as a long word among short ones, which has been embedded alone and will be joined.
+UNUSED = f"""
+    select count(*) from unmeasured
+    where needs_vector and recording_id in ({EMBEDDED})
+        and recording_id not in (select clip_id from raw.clips where role = $role)
+"""
 # A new word can move its older neighbours into new joins, so all of its corpus's joins count.
-PENDING_SPANS = """
+PENDING_SPANS = f"""
     with
     parts as (
         select clip_id, corpus, preparation, unnest(recording_ids) as recording_id
@@ -24,10 +62,14 @@ PENDING_SPANS = """
         select clip_id from listed
         union select clip_id from parts semi join listed using (corpus) where preparation = 'joined'
     ),
-    done as ({done}),
     pending as (
-        select distinct on (clip_id) clip_id, duration_s, spans from raw.clips
-        semi join (from wanted except from done) using (clip_id)
+        select distinct on (clip_id)
+            clip_id, duration_s, spans,
+            clip_id not in ({EMBEDDED}) as needs_vector,
+            clip_id not in (select clip_id from raw.acoustics) as needs_acoustics
+        from raw.clips
+        semi join wanted using (clip_id)
+        where needs_vector or needs_acoustics
     ),
     places as (
         select distinct on (source_id) source_id, path, container
@@ -39,7 +81,9 @@ PENDING_SPANS = """
         )
         order by preference, path
     )
-    select clip_id, duration_s, position, path, container, span.start_s, span.end_s, span.channel
+    select
+        clip_id, duration_s, needs_vector, needs_acoustics, position, path, container,
+        span.start_s, span.end_s, span.channel
     from (
         select *, unnest(spans) as span, generate_subscripts(spans, 1) as position from pending
     ) as pieces
@@ -47,31 +91,63 @@ PENDING_SPANS = """
     order by spans[1].source_id, spans[1].start_s, clip_id, position
 """
 
+T = TypeVar("T")
 
-def pending_spans(
-    work: Workspace, incoming: WorkTable, role: Role, done: str, **parameters: str
+
+def decode_recordings(
+    work: Workspace, incoming: WorkTable, files: LocalFiles, source: Source, stream: Stream
 ) -> WorkTable:
-    """A row for each span of each clip whose id the query `done` does not give."""
+    """Measure the recordings that are new, and embed the sentences among them. It returns those."""
+    scope = {"role": source.role, "encoder": stream.encoder}
     with work.reading(incoming=incoming) as con:
-        return work.save(con, PENDING_SPANS.format(done=done), role=role, **parameters)
+        unmeasured = work.save(con, UNMEASURED, **scope)
+    if unmeasured.n_rows:
+        with work.writing() as con:
+            mark_unfinished(con, source)
+    files.fetch(unmeasured)
+    recordings = (
+        NewRecording(row["recording_id"], files.span(row), row["needs_vector"], source.joins_words)
+        for row in unmeasured.rows()
+    )
+    timed = ((one, _likely_seconds(one.span)) for one in recordings)
+    stream.run(_jobs(jobs.of_recordings, timed), unmeasured.n_rows, "recordings")
+    return unmeasured
 
 
-def count_clips(spans: WorkTable) -> int:
-    return sum(batch["position"].to_pylist().count(1) for batch in spans.batches())
+def decode_planned_clips(
+    work: Workspace, incoming: WorkTable, files: LocalFiles, role: Role, stream: Stream
+) -> None:
+    """Those that still lack a vector or their acoustics."""
+    scope = {"role": role, "encoder": stream.encoder}
+    with work.reading(incoming=incoming) as con:
+        spans = work.save(con, PENDING_SPANS, **scope)
+    files.fetch(spans)
+    about = ("clip_id", "duration_s", "needs_vector", "needs_acoustics")
+    by_clip = groupby(spans.rows(), lambda row: [row[column] for column in about])
+    timed = (
+        (Clip(clip_id, tuple(map(files.span, rows)), *needs), duration_s)
+        for (clip_id, duration_s, *needs), rows in by_clip
+    )
+    n_clips = sum(batch["position"].to_pylist().count(1) for batch in spans.batches())
+    stream.run(_jobs(jobs.of_clips, timed), n_clips, "clips")
 
 
-def clip_batches(spans: WorkTable, files: LocalFiles, seconds: float) -> Iterator[list[Clip]]:
-    def timed_clips() -> Iterator[tuple[Clip, float]]:
-        by_clip = groupby(spans.rows(), lambda row: (row["clip_id"], row["duration_s"]))
-        for (clip_id, duration_s), rows in by_clip:
-            local = tuple(
-                Span(files[row["path"]], row["start_s"], row["end_s"], row["channel"])
-                for row in rows
-            )
-            samples = files.samples_file(clip_id)
-            yield Clip(clip_id, local, str(samples) if samples.exists() else None), duration_s
+def count_new_clips(work: Workspace, unmeasured: WorkTable, role: Role, stream: Stream) -> int:
+    scope = {"role": role, "encoder": stream.encoder}
+    with work.reading(unmeasured=unmeasured) as con:
+        return stream.n_embedded - scalar(con, UNUSED, scope)
 
-    for batch in constrained_batches(
-        timed_clips(), int(seconds), get_len=lambda timed: ceil(timed[1]), strict=False
-    ):
-        yield [clip for clip, _ in batch]
+
+def _jobs(
+    decode: Callable[[Sequence[T]], Decoded], timed: Iterable[tuple[T, float]]
+) -> Iterator[Job]:
+    batches = constrained_batches(timed, jobs.JOB_S, get_len=lambda one: ceil(one[1]), strict=False)
+    return (partial(decode, [item for item, _ in batch]) for batch in batches)
+
+
+def _likely_seconds(span: Span) -> float:
+    if span.end_s is not None:
+        return span.end_s - (span.start_s or 0)
+    with suppress(OSError):
+        return max(SENTENCE_S, os.stat(span.file).st_size / BYTES_PER_S)  # noqa: PTH116
+    return SENTENCE_S

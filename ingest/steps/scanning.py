@@ -1,27 +1,22 @@
-"""The first read of the listed files: hash those that changed, then measure those that are new.
+"""Naming the listed files by their bytes. Only those that have changed are read.
 
 A file's stamp is its size and times. While the stamp stays the same, so does its stored hash.
 """
 
 import os
-import shutil
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from stat import S_ISREG
-from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
-from joblib import Parallel, cpu_count, delayed
 
 from isophone.base.progress import counted, notify, progress_bar
 from isophone.base.sql import scalar
-from isophone.ingest.audio.measuring import measure_file
-from isophone.ingest.problems import MISSING, NO_SUCH_FILE, kind_of
+from isophone.ingest.problems import NO_SUCH_FILE
 from isophone.ingest.spans import source_id
 from isophone.ingest.steps.local_files import LocalFiles
-from isophone.ingest.store.clips import store_hashes, store_measurements
+from isophone.ingest.store.clips import store_hashes
 from isophone.ingest.store.sources import Role
 from isophone.ingest.store.workspace import Workspace, WorkTable
 
@@ -63,37 +58,6 @@ IDENTIFIED = """
     where is_sampled or recording_id in (
         select recording_id from raw.recordings where role = 'reference'
     )
-"""
-
-SAVE_EVERY_S = 10
-MOST_WORKERS = 8
-# Decoding holds the GIL, so it runs in processes. They are worth starting from this many files on.
-PROCESSES_FROM = 150
-# The decoded samples of this many recordings are kept on disk, to spare the encoder a second
-# decode. That takes 3 GB for sentences, and 19 GB at most.
-MOST_KEPT = 10_000
-KEEP_FREE = 25 * 2**30
-
-# The recordings to measure, by file: new ones, those whose file could not be opened last time, and
-# those measured in format 1, which has no `is_mended`.
-UNMEASURED = f"""
-    with recordings as (
-        select distinct on (recording_id) *
-        from incoming
-        anti join (
-            from raw.measurements
-            where is_mended is not null and {kind_of("problem")} != '{MISSING}'
-        ) using (recording_id)
-        where is_sampled and recording_id is not null
-    )
-    select
-        path, container,
-        list(
-            struct_pack(id := recording_id, start_s, end_s, channel)
-            order by start_s
-        ) as parts
-    from recordings
-    group by path, container
 """
 
 
@@ -170,44 +134,3 @@ def _problem(error: OSError | ValueError) -> str:
     if isinstance(error, FileNotFoundError | NotADirectoryError | ValueError):
         return NO_SUCH_FILE
     return f"unreadable: {error.strerror}"
-
-
-def measure_recordings(
-    work: Workspace, incoming: WorkTable, files: LocalFiles, keep_samples: bool
-) -> None:
-    """Fill raw.measurements. With `keep_samples`, decoded audio waits on disk for the encoder."""
-    with work.reading(incoming=incoming) as con:
-        unmeasured = work.save(con, UNMEASURED)
-    if not unmeasured.n_rows:
-        return
-    files.fetch(unmeasured)
-    room = MOST_KEPT if keep_samples and shutil.disk_usage(work.folder).free > KEEP_FREE else 0
-    workers = decoding_workers(unmeasured.n_rows)
-    held: list[dict[str, Any]] = []
-    saved_at = time.monotonic()
-    with progress_bar("Measuring", unmeasured.n_rows, "files") as bar:
-        for rows in Parallel(workers, return_as="generator")(_jobs(unmeasured, files, room)):
-            held.extend(rows)
-            bar.update()
-            if time.monotonic() - saved_at > SAVE_EVERY_S:
-                _save(work, held)
-                held, saved_at = [], time.monotonic()
-    if held:
-        _save(work, held)
-
-
-def decoding_workers(n_files: int) -> int:
-    return min(cpu_count(), MOST_WORKERS) if n_files >= PROCESSES_FROM else 1
-
-
-def _jobs(unmeasured: WorkTable, files: LocalFiles, room: int) -> Iterator[Any]:
-    for job in unmeasured.rows():
-        for part in job["parts"]:
-            room -= 1
-            part["keep_in"] = files.samples_file(part["id"]) if room >= 0 else None
-        yield delayed(measure_file)(files[job["path"]], job["parts"])
-
-
-def _save(work: Workspace, rows: list[dict[str, Any]]) -> None:
-    with work.writing() as con:
-        store_measurements(con, pa.Table.from_pylist(rows))

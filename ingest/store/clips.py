@@ -106,10 +106,10 @@ def store_hashes(con: Connection, hashed: pa.Table) -> None:
 def store_measurements(con: Connection, measurements: pa.Table) -> None:
     """Store what decoding showed. Where it corrects an earlier finding, the clips follow suit."""
     con.register("measurements", measurements)
-    con.execute("create temp table fresh as from raw.measurements limit 0")
+    con.execute("create or replace temp table fresh as from raw.measurements limit 0")
     # A file that can no longer be opened keeps its earlier measurement.
     con.execute(
-        "insert into fresh by name from measurements "
+        "insert into fresh by name select distinct on (recording_id) * from measurements "
         f"where {kind_of('problem')} != '{MISSING}' "
         "or recording_id not in (select recording_id from raw.measurements)"
     )

@@ -19,7 +19,13 @@ from isophone.ingest.languages import Language
 from isophone.ingest.store.clips import plan_clips
 from isophone.ingest.store.connection import mark_changed
 from isophone.ingest.store.reference_data import store_languages
-from isophone.ingest.store.sources import Source, corpus_to_join, drop_empty_corpora, store_corpus
+from isophone.ingest.store.sources import (
+    Source,
+    corpus_to_join,
+    drop_empty_corpora,
+    mark_unfinished,
+    store_corpus,
+)
 
 COLUMNS = """corpus, origin, path, container, start_s, end_s, channel, label, language, speaker,
     gender, attributes, source_id, recording_id, stated_duration_s, problem"""
@@ -194,6 +200,7 @@ class Merged:
 
 def merge(con: Connection, source: Source, languages: Iterable[Language]) -> Merged:
     """Store the table `incoming` and plan the clips. If nothing changes, the marts stay fresh."""
+    mark_unfinished(con, source, False)
     _match(con, source)
     source = replace(source, corpus=corpus_to_join(con, source, _matched_corpora(con, source)))
     rule = REPLACED_SETS if source.role == "query" else REPLACED_REFERENCES

@@ -145,6 +145,14 @@ def store_corpus(con: Connection, source: Source) -> bool:
     return row != old
 
 
+def mark_unfinished(con: Connection, source: Source, is_unfinished: bool = True) -> None:
+    """Sentences are embedded before their rows are stored, so nothing else would show this."""
+    which = hashlib.sha256(source.origin.encode(errors="replace")).hexdigest()[:16]
+    con.execute("delete from raw.meta where key = 'unfinished' and value = ?", [which])
+    if is_unfinished:
+        con.execute("insert into raw.meta values ('unfinished', ?)", [which])
+
+
 def drop_empty_corpora(con: Connection) -> None:
     con.execute(
         "delete from raw.corpora where (role, corpus) not in "

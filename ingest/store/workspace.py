@@ -103,7 +103,7 @@ def open_workspace(db: Path) -> Iterator[Workspace]:
 
 
 def _clear_abandoned(root: Path) -> None:
-    """A killed run leaves its folder behind, with any audio that it had unpacked or decoded."""
+    """A killed run leaves its folder behind, with any audio that it had unpacked."""
     for lock in list(root.glob("*/lock")):
         with suppress(Timeout):
             with FileLock(lock, timeout=0):

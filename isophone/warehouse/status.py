@@ -1,5 +1,6 @@
 """What is in a warehouse, what state it is in, and what its last build found."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -8,7 +9,7 @@ from textwrap import fill, indent
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.progress import counted
-from isophone.base.sql import has_relation
+from isophone.base.sql import has_relation, scalar
 from isophone.ingest.measures.records import title_of
 from isophone.ingest.store.connection import reading
 from isophone.ingest.store.freshness import Freshness, freshness, freshness_message
@@ -193,11 +194,12 @@ def _releases(con: Connection) -> list[str]:
     ]
 
 
-def _unfinished(con: Connection) -> list[str]:
-    return [
-        f"Unfinished: {counted(count, 'clip')} of {corpus} not embedded. Run its ingest again."
-        for corpus, count in con.execute(WAITING).fetchall()
-    ]
+def _unfinished(con: Connection) -> Iterator[str]:
+    if scalar(con, "select 1 from raw.meta where key = 'unfinished'"):
+        yield "Unfinished: an ingest has yet to store its rows. If it has stopped, run it again."
+    for corpus, count in con.execute(WAITING).fetchall():
+        clips = counted(count, "clip")
+        yield f"Unfinished: {clips} of {corpus} not embedded. Run its ingest again."
 
 
 def _indented(text: str) -> str:

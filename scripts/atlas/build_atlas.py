@@ -1,10 +1,11 @@
 """Rebuild the built-in atlases from the manifests of their corpora.
 
-    python scripts/atlas/build_atlas.py SPEECH_FOLDER WAREHOUSE
+    python scripts/atlas/build_atlas.py SPEECH_FOLDER WAREHOUSE [ENCODER...]
 
 SPEECH_FOLDER has a folder for each corpus below, with a `manifest.csv`. WAREHOUSE is a working
 file, which lets an interrupted run carry on. Run this after any change to the preparation of audio,
-to an encoder's fingerprint or to the distances. It takes about two hours on two cores.
+to an encoder's fingerprint or to the distances. The default encoder takes ten minutes on two cores.
+The vectors of the spoilt copies are kept in scripts/atlas/data, so that they can be fitted again.
 """
 
 import sys
@@ -13,6 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 from altered_speech import Loader, poor_recordings, word_list
 from more_itertools import map_reduce
 from trials import calibrated_limits
@@ -28,7 +31,8 @@ from isophone.ingest.atlases.built_in import (
     write_moves,
 )
 from isophone.ingest.atlases.file import Atlas, Credit, write_atlas
-from isophone.ingest.audio.waves import AudioError, load_clips
+from isophone.ingest.audio.decoding import AudioError
+from isophone.ingest.audio.waves import load_clips
 from isophone.ingest.encoders import load_encoder
 from isophone.ingest.encoders.interface import Encoder
 from isophone.ingest.spans import Clip, Span
@@ -67,13 +71,22 @@ CREDITS = [
         licence="CC-BY-4.0",
         citation="Rahim, Juan & Mohamad. 2023. Conversations in Sarawak Malay",
     ),
+    Credit(
+        corpus="more",
+        licence="CC-BY-3.0, CC-BY-4.0 and MIT",
+        citation="Masaaba: African Storybook Project, read by Stella Maris Namae (CC BY 3.0). "
+        "Gronings: Bartelds et al. 2023 (CC BY 4.0). Nigerian Pidgin: Blessing Bassey 2020 (MIT). "
+        "Kichwa: Radialistas Apasionadas y Apasionados, in Killkan by Taguchi et al. (CC BY 4.0)",
+    ),
 ]
+SPOILT = Path(__file__).parent / "data"
 
 
 class Plan(NamedTuple):
     vectors: tuple[str, ...]
     most_recordings: int | None  # of a language in one corpus
     spread_weight: float  # of the poor recordings' moves about their mean
+    credits: list[Credit] = CREDITS[:5]
 
 
 PLANS = {
@@ -81,11 +94,12 @@ PLANS = {
     # its 512 dimensions, and at full weight would whiten away some of the languages' differences.
     "whisper-base": Plan(("decoder",), None, 0.03),
     "whisper-small": Plan(("decoder", "encoder"), 20, 1),
+    "whisper-small-fast": Plan(("decoder", "encoder"), None, 1, CREDITS),
 }
 
 
 def embed_corpora(speech: Path, db: Path, name: str, plan: Plan) -> Atlas:
-    for corpus in (credit.corpus for credit in CREDITS):
+    for corpus in (credit.corpus for credit in plan.credits):
         summary = Warehouse(db).ingest(
             speech / corpus / "manifest.csv",
             encoder=name,
@@ -95,7 +109,8 @@ def embed_corpora(speech: Path, db: Path, name: str, plan: Plan) -> Atlas:
         print(summary)
     with reading(db) as con:
         atlas = stored_atlas(con, name)
-    return replace(atlas, credits=CREDITS, vectors={n: atlas.vectors[n] for n in plan.vectors})
+    vectors = {name: atlas.vectors[name] for name in plan.vectors}
+    return replace(atlas, credits=plan.credits, vectors=vectors)
 
 
 def audio_loader(db: Path, atlas: Atlas) -> Loader:
@@ -116,23 +131,35 @@ def audio_loader(db: Path, atlas: Atlas) -> Loader:
     return load
 
 
-def learn_moves(atlas: Atlas, encoder: Encoder, load: Loader, spread_weight: float) -> Moves:
+def spoilt_copies(atlas: Atlas, encoder: Encoder, load: Loader) -> pa.Table:
+    """A row for each poor recording, `of` a clip, and for each word list, `of` a language."""
     ids, languages, seconds = (
         atlas.clips[column].to_pylist() for column in ("clip_id", "language", "duration_s")
     )
-    spoilt, waves = zip(*poor_recordings(dict(zip(ids, seconds, strict=True)), load), strict=True)
-    poor = encoder.embed(waves).vectors
     clips_of = map_reduce(zip(languages, ids, strict=True), lambda one: one[0], lambda one: one[1])
-    lists = [word_list(language, clips, load) for language, clips in sorted(clips_of.items())]
-    words = encoder.embed(lists).vectors
+    poor = poor_recordings(dict(zip(ids, seconds, strict=True)), load)
+    copies = [("microphone", clip, wave) for clip, wave in poor]
+    copies += [("words", key, word_list(key, own, load)) for key, own in sorted(clips_of.items())]
+    kinds, sources, waves = zip(*copies, strict=True)
+    vectors = encoder.embed(waves).vectors
+    columns = {name: list(vectors[name].astype(np.float16)) for name in atlas.vectors}
+    return pa.table({"kind": kinds, "of": sources, **columns})
+
+
+def learn_moves(atlas: Atlas, copies: pa.Table, spread_weight: float) -> Moves:
+    ids, languages = (atlas.clips[column].to_pylist() for column in ("clip_id", "language"))
+    is_poor = copies["kind"].to_numpy() == "microphone"
+    spoilt = copies["of"].to_numpy()[is_poor]
     moves = Moves(microphone={}, words={})
     for name, vectors in atlas.vectors.items():
         space = fit_space(vectors, encode(languages), Settings().shrinkage, balanced=True)
         originals = vectors[[ids.index(clip) for clip in spoilt]]
-        found = sideways(space, originals, poor[name])
+        after = np.stack(copies[name].to_numpy()).astype(np.float32)
+        found = sideways(space, originals, after[is_poor])
         mean = found.mean(axis=0)
         moves.microphone[name] = mean + (found - mean) * np.sqrt(spread_weight)
-        moves.words[name] = sideways(space, group_means(vectors, encode(languages)), words[name])
+        means = group_means(vectors, encode(languages))
+        moves.words[name] = sideways(space, means, after[~is_poor])
     return moves
 
 
@@ -147,16 +174,17 @@ def sideways(space: Space, before: Floats, after: Floats) -> Floats:
     return after - space.centre - kept * (before - space.centre)
 
 
-def main(speech: str, db: str) -> None:
-    for name, plan in PLANS.items():
-        atlas = embed_corpora(Path(speech), Path(db), name, plan)
+def main(speech: str, db: str, *names: str) -> None:
+    for name in names or PLANS:
+        atlas = embed_corpora(Path(speech), Path(db), name, PLANS[name])
         # Half precision halves the size, and moves no distance in its third decimal.
         write_atlas(atlas, atlas_file(name), np.float16)
-        load = audio_loader(Path(db), atlas)
-        write_moves(name, learn_moves(atlas, load_encoder(name), load, plan.spread_weight))
-    for name in PLANS:
+        copies = spoilt_copies(atlas, load_encoder(name), audio_loader(Path(db), atlas))
+        pq.write_table(copies, SPOILT / f"{name}.parquet", compression="zstd", use_dictionary=False)
+        write_moves(name, learn_moves(atlas, copies, PLANS[name].spread_weight))
+    for name in names or PLANS:
         # A placement falls back to the first vector where some clips have no other.
-        choices = vector_choices(atlas_named(name))
+        choices = vector_choices(atlas_named(name).vectors)
         limits = {
             v: calibrated_limits(BuiltInAtlas(name, v)) for v in sorted({choices[0], choices[-1]})
         }

@@ -7,8 +7,9 @@ from numpy.random import Generator
 from scipy import signal
 
 from isophone.ingest.arrays import Floats
+from isophone.ingest.audio.decoding import SAMPLE_RATE
+from isophone.ingest.audio.loudness import normalise_loudness
 from isophone.ingest.audio.measuring import sound_extent
-from isophone.ingest.audio.waves import SAMPLE_RATE, normalise_loudness
 
 UTTERANCE_S = 12
 

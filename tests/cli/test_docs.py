@@ -200,7 +200,6 @@ def test_the_guide_to_placing():
 
 
 def test_the_guide_to_a_study(embedder):
-    embedder.batch_seconds = 300
     languages = ["fin", "ekk", "swe"]
     corpus = write_corpus(Path("corpus"), dict.fromkeys(languages, 24))
     lines = [f"{key}/{n}.wav,{key},{n % 6}" for key in languages for n in range(24)]
@@ -213,7 +212,7 @@ def test_the_guide_to_a_study(embedder):
 
 
 def test_the_guide_to_dialects(embedder):
-    embedder.batch_seconds, lines = 300, []
+    lines = []
     for number, village in enumerate(["Brod", "Lehota", "Rudno", "Selce", "Vieska"]):
         write_voice(Path("survey", village), 400 + 300 * number, 10, number)
         place = f"{48 + number % 2 / 10},{19 + number / 10}"
@@ -227,7 +226,6 @@ def test_the_guide_to_dialects(embedder):
 
 
 def test_the_guide_to_donors(embedder):
-    embedder.batch_seconds = 300
     for seed, (language, pitch) in enumerate({"fin": 300, "ekk": 600, "tha": 2600}.items()):
         write_voice(Path("corpus", language), pitch, 10, seed)
     write_voice(Path("recordings"), 340, 10, 9)

@@ -2,7 +2,7 @@ from contextlib import ExitStack
 
 import duckdb
 import pytest
-from queries import embedded, notebook, run_interrupted
+from queries import embedded, notebook, rows, run_interrupted
 from sounds import write_corpus
 
 from isophone import IsophoneError, Warehouse
@@ -10,8 +10,9 @@ from isophone.ingest.store.connection import writing
 
 
 @pytest.fixture
-def corpus(tmp_path):
+def corpus(tmp_path, monkeypatch):
     """Three batches of four clips."""
+    monkeypatch.setattr("isophone.ingest.audio.jobs.JOB_S", 20)
     return write_corpus(tmp_path / "corpus", {"fi": 6, "et": 6})
 
 
@@ -23,11 +24,11 @@ def impatient(monkeypatch):
 @pytest.mark.parametrize(
     ("fault", "function", "call", "left"),
     [
-        ("kill", "isophone.ingest.store.rules.plan_clips", 1, 12),
+        ("kill", "isophone.ingest.store.rules.plan_clips", 1, 0),
         ("kill", "isophone.ingest.store.spool.store_vectors", 1, 8),
         ("kill", "isophone.ingest.store.spool.Spool.add", 2, 4),
         ("interrupt", "isophone.ingest.store.spool.store_vectors", 1, 8),
-        ("full", "isophone.ingest.store.rules.plan_clips", 1, 12),
+        ("full", "isophone.ingest.store.rules.plan_clips", 1, 0),
         ("full", "isophone.ingest.store.spool.store_vectors", 1, 8),
         ("full", "isophone.ingest.store.spool.Spool.add", 2, 4),
     ],
@@ -39,13 +40,16 @@ def test_the_same_command_finishes_a_broken_ingest(
     assert broken.returncode == {"kill": -9, "interrupt": 130, "full": 1}[fault], broken.stderr
     assert "Traceback" not in broken.stderr
     assert fault == "kill" or "carries on" in broken.stderr
-    assert left == 12 or "Unfinished" in str(warehouse.status())
+    assert "Unfinished" in str(warehouse.status())
 
     assert warehouse.ingest(corpus).n_new_clips == left
+    assert "Unfinished" not in str(warehouse.status())
     assert [path.name for path in tmp_path.glob("test.*")] == [db.name]
     unbroken = Warehouse(tmp_path / "unbroken.duckdb")
     unbroken.ingest(corpus)
     assert embedded(db) == embedded(unbroken.path)
+    for query in (f"from raw.{table} order by all" for table in ("measurements", "acoustics")):
+        assert rows(db, query) == rows(unbroken.path, query)
 
 
 def test_another_process_can_open_the_file_during_an_ingest(warehouse, embedder, corpus, db):

@@ -4,6 +4,7 @@ import tarfile
 from collections import Counter
 from dataclasses import replace
 
+import av
 import pytest
 from queries import clip_counts, column, embedded, rows, value
 from sounds import chord, write_corpus, write_manifest, write_wav
@@ -203,10 +204,32 @@ def test_other_weights_under_the_same_name_are_refused(warehouse, embedder, corp
 def test_a_file_lost_before_its_turn_is_rejected_and_tried_again(
     warehouse, embedder, corpus, db, monkeypatch
 ):
-    monkeypatch.setattr("isophone.ingest.steps.scanning.MOST_KEPT", 0)
+    monkeypatch.setattr("isophone.ingest.audio.jobs.JOB_S", 20)
     hidden = corpus.with_name("hidden")
     embedder.after_batch = lambda: corpus.exists() and corpus.rename(hidden)
     assert warehouse.ingest(corpus).rejected == {"missing": 1}
     embedder.after_batch = lambda: None
     assert warehouse.ingest(hidden.rename(corpus)).n_new_clips == 1
     assert not rows(db, "from raw.rejections")
+
+
+def test_a_sentence_is_decoded_once_and_no_samples_go_to_disk(
+    warehouse, embedder, corpus, db, monkeypatch
+):
+    opened, real_open, beside = [], av.open, set()
+    monkeypatch.setattr(
+        av, "open", lambda f, *a, **k: opened.append(f.name) or real_open(f, *a, **k)
+    )
+    embedder.after_batch = lambda: beside.update(p.suffix for p in db.parent.glob("test.*/**/*.*"))
+    warehouse.ingest(corpus)
+    assert sorted(opened) == sorted(map(str, corpus.glob("*/*.wav")))
+    assert beside == {".parquet"}
+    for table in ("measurements", "acoustics", "embeddings"):
+        assert value(db, f"select count(*) from raw.{table}") == 5
+
+
+def test_a_long_word_among_short_ones_is_joined_and_counted_so(warehouse, embedder, tmp_path):
+    for seed in range(12):
+        write_wav(tmp_path / f"words/{seed}.wav", chord(seed, 0.6 if seed else 2))
+    summary = warehouse.ingest(tmp_path / "words", language="haw")
+    assert (summary.n_clips, summary.n_new_clips, summary.n_joined_clips) == (1, 1, 1)

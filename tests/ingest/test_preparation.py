@@ -83,7 +83,6 @@ def test_a_word_list_in_one_file_loses_its_silences(warehouse, embedder, tmp_pat
 
 
 def test_real_word_lists_are_joined_and_real_sentences_are_not(warehouse, embedder, data, db):
-    embedder.batch_seconds = 300
     for corpus, language in (("words", "col"), ("common_voice", "swe"), ("common_voice", "bre")):
         warehouse.ingest(data / "speech" / corpus / language, language=language)
     found = rows(db, "select distinct language, preparation from raw.clips order by all")

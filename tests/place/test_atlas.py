@@ -12,12 +12,12 @@ from isophone.warehouse.settings import Settings
 from isophone.warehouse.spaces.fitting import has_enough_clips
 from isophone.warehouse.study.atlas import BuiltInAtlas
 
-ENCODERS = ["whisper-base", "whisper-small"]
+ENCODERS = ["whisper-base", "whisper-small", "whisper-small-fast"]
 CORPORA = {"apics", "common_voice", "fleurs", "multi_cast", "sarawak_malay"}
 
 
 def test_they_leave_room_in_a_wheel_of_40_mb():
-    assert sum(file.stat().st_size for file in built_in.FOLDER.iterdir()) < 25e6
+    assert sum(file.stat().st_size for file in built_in.FOLDER.iterdir()) < 33e6
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)
@@ -27,7 +27,11 @@ def test_each_has_150_references_from_credited_corpora(encoder):
     credited = {
         credit.corpus for credit in atlas.file.credits if credit.licence and credit.citation
     }
-    assert credited == set(atlas.corpora.values()) == CORPORA
+    assert (
+        credited
+        == set(atlas.corpora.values())
+        == CORPORA | ({"more"} if encoder.endswith("fast") else set())
+    )
     assert atlas.file.clips["snr_db"].null_count == 0
 
 

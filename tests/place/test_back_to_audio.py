@@ -210,7 +210,7 @@ def test_a_stretch_of_a_contact_language_is_found_inside_a_long_session(warehous
     slovak, german = sentences("slk", 9), sentences("deu", 3)
     write_wav(tmp_path / "session.wav", np.concatenate([*slovak[:5], *german, *slovak[5:]]))
     start, end = np.cumsum([sum(map(len, part)) for part in (slovak[:5], german)]) / RATE
-    result = warehouse.place(tmp_path / "session.wav", encoder="whisper-base")
+    result = warehouse.place(tmp_path / "session.wav")
     assert result.placements["neighbor"][0].as_py() == "slk"
     clips = result.clip_neighbors.join(result.clip_spans, "clip_id").to_pylist()
     strays = [clip for clip in clips if clip["is_stray"]]

@@ -22,7 +22,6 @@ def noise_counts_as_speech(monkeypatch):
 
 @pytest.fixture
 def referenced(warehouse, embedder, tmp_path):
-    embedder.batch_seconds = 300
     for seed, (language, pitch) in enumerate(PITCHES.items()):
         write_voice(tmp_path / "corpus" / language, pitch, 14, seed)
     warehouse.ingest(tmp_path / "corpus")
@@ -129,7 +128,7 @@ def test_a_language_that_is_recorded_worse_than_the_rest_is_a_finding(referenced
 
 
 def test_every_command_keeps_to_the_warehouses_encoder(warehouse, embedder, tmp_path, db):
-    assert default_encoder(db) == "whisper-small"
+    assert default_encoder(db) == "whisper-small-fast"
     warehouse.place(write_voice(tmp_path / "mine", 600, 3, 0), encoder="whisper-base")
     assert default_encoder(db) == "whisper-base"
     embedder.info = replace(embedder.info, name="ecapa", fingerprint="other")

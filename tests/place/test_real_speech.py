@@ -10,13 +10,14 @@ from poor_microphones import RECORDERS, copy_corpus, mean_distance
 from queries import rows
 
 from isophone.ingest.atlases.built_in import limits_of
+from isophone.ingest.encoders import DEFAULT_ENCODER
 from isophone.place.text import describe
 from isophone.warehouse.placement.ranking import rank_references
 from isophone.warehouse.placement.reference_space import ReferenceSpace
 from isophone.warehouse.placement.verdict import CLOSE, Limits, match_of
 from isophone.warehouse.study.atlas import BuiltInAtlas
 
-BASE = BuiltInAtlas("whisper-base", "decoder")
+BASE, DEFAULT = BuiltInAtlas("whisper-base", "decoder"), BuiltInAtlas(DEFAULT_ENCODER, "both")
 # With nothing new to embed, a placement has no need of torch.
 PLACE_AGAIN = """
 import sys, isophone
@@ -37,7 +38,7 @@ def test_gaelic_words_sound_like_irish_or_welsh_on_an_empty_warehouse(warehouse,
 
 
 def test_two_clips_of_words_are_no_close_match_and_say_so(warehouse, data):
-    result = warehouse.place(data / "speech/words/hil", encoder="whisper-base", language="mine")
+    result = warehouse.place(data / "speech/words/hil", language="mine")
     (about,) = result.placed_sets.to_pylist()
     assert about["verdict"] != CLOSE
     assert "The evidence is only 2 clips" in " ".join(about["caveats"])
@@ -49,7 +50,7 @@ def test_verdicts_tell_a_language_with_a_close_neighbour_from_one_without(
 ):
     for language in ("bel", "mri"):
         shutil.copytree(data / "speech/fleurs" / language, tmp_path / "sets" / language)
-    result = warehouse.place(tmp_path / "sets", encoder="whisper-base")
+    result = warehouse.place(tmp_path / "sets")
     belarusian, maori = result.placed_sets.to_pylist()
     assert re.search(
         "A close match: it sounds like [^.]*(Russian|Ukrainian)", belarusian["summary"]
@@ -72,11 +73,11 @@ def test_a_placed_language_is_as_far_as_it_would_be_as_a_member(atlas_db):
 
 
 def test_close_matches_across_corpora_are_true_for_languages_that_did_not_set_the_limits():
-    facts, limits = trials.language_facts(), Limits(**limits_of(BASE.encoder)[BASE.vector])
-    apart = trials.contact_languages(BASE)
+    facts, limits = trials.language_facts(), Limits(**limits_of(DEFAULT.encoder)[DEFAULT.vector])
+    apart = trials.contact_languages(DEFAULT)
     scored = [
         trial
-        for trial in trials.without_each_corpus(BASE, facts)
+        for trial in trials.without_each_corpus(DEFAULT, facts)
         if not trials.is_for_tuning(trial.language) and trial.language not in apart
     ]
 
@@ -94,7 +95,7 @@ def test_close_matches_across_corpora_are_true_for_languages_that_did_not_set_th
 def test_a_bad_microphone_is_named_and_brings_no_languages_together(warehouse, data, tmp_path):
     recorder = RECORDERS["echo, a telephone band and noise"]
     corpus = copy_corpus(data / "speech/fleurs", tmp_path / "corpus", recorder)
-    placed = warehouse.place(corpus / "tam", encoder="whisper-base").placed_sets.to_pylist()[0]
+    placed = warehouse.place(corpus / "tam").placed_sets.to_pylist()[0]
     assert re.match(r"It is recorded unlike its references.* reaches only", placed["caveats"][0])
     assert placed["verdict"] != CLOSE or "Tamil" in placed["summary"]
     again = [sys.executable, "-c", PLACE_AGAIN, warehouse.path, corpus / "tam"]

@@ -75,7 +75,7 @@ class Backbone:
         self.device = hardware.device
 
     def frames(self, waves: Sequence[Floats]) -> tuple[Tensor, Packing]:
-        """The convolutions run over the clips end to end, and frames that straddle two go unused."""
+        """The convolutions run over the clips end to end, and frames across a join go unused."""
         samples, hops = send(waves, self.hop, self.device)
         packing = Packing([(len(w) - self.field) // self.hop + 1 for w in waves], self.device)
         features = torch.cat([self._convolve(piece, waves) for piece in self._pieces(samples)])

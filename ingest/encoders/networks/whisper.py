@@ -56,11 +56,11 @@ class Whisper(PackedEncoder):
                 layer.self_attn, hardware, depth >= FLOAT32_SCORE_LAYERS
             )
         use_dense(encoder.layers, hardware)
-        # The convolutions and the decoder stay in float32. They take little time, and rounding them
-        # moves the vector as much as rounding all of the encoder's layers does.
+        # In bfloat16, rounding the convolutions would move the vector as much as rounding all the
+        # layers does. A GPU's float16 is eight times as fine, and its float32 is very slow.
+        use_dense(encoder, hardware if hardware.dtype == torch.float16 else hardware.in_float32())
         for layer in decoder.layers:
             _prepare_for_one_token(layer)
-        use_dense(encoder, hardware.in_float32())
         model.to(hardware.device, torch.float32)
         self.encoder, self.decoder = encoder, decoder
         bank = mel_filter_bank(FFT // 2 + 1, n_mels, 0, 8000, RATE, "slaney", "slaney")
@@ -94,7 +94,9 @@ class Whisper(PackedEncoder):
             for wave in waves
         ]
         packing, hops = Packing(lengths, device), Packing([2 * n for n in lengths], device)
-        waves = [np.pad(w, (0, n * FRAME - len(w))) for w, n in zip(waves, lengths, strict=True)]
+        waves = [
+            np.pad(w, (0, 2 * silence))[: n * FRAME] for w, n in zip(waves, lengths, strict=True)
+        ]
         levels = mel_levels(waves, hops, "reflect", self.window, self.bank)
         rows = (levels.maximum(hops.largest(levels) - 8) + 4) / 4
         rows = self.encoder.conv1(hops.windows(rows, 3), then="gelu")

@@ -1,4 +1,5 @@
--- `format_version`, and `revision`, which rises with every change that could alter a mart.
+-- `format_version`; `revision`, which rises with every change that could alter a mart; and a row
+-- `unfinished` for each ingest that has yet to store its rows.
 create table raw.meta (key varchar not null, value varchar not null);
 
 -- `role` is 'reference' or 'query' wherever it appears.

@@ -1,15 +1,16 @@
 """The built-in atlas as reference clips, and the rule for using it beside the user's own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from isophone.analytics.arrays import Floats
-from isophone.ingest.atlases.built_in import atlas_encoders, atlas_named, moves_of
-from isophone.ingest.atlases.file import Atlas, citation_of, licence_of
+from isophone.ingest.atlases.built_in import atlas_encoders, atlas_file, atlas_named, moves_of
+from isophone.ingest.atlases.file import Atlas, citation_of, licence_of, read_header
 from isophone.warehouse.study.clips import Clips, Texts, texts
 from isophone.warehouse.tables import Row, from_rows
 
@@ -66,31 +67,36 @@ def both_ways(directions: Floats) -> Floats:
     return np.vstack([directions, -directions])
 
 
-def vector_choices(atlas: Atlas) -> list[str]:
-    return [*atlas.vectors, *([BOTH] if len(atlas.vectors) == 2 else [])]
+def vector_choices(names: Collection[str]) -> list[str]:
+    return [*names, *([BOTH] if len(names) == 2 else [])]
 
 
 def atlases_table() -> pa.Table:
-    def row(atlas: Atlas) -> Row:
+    """Every build and placement asks for this, so no atlas's vectors are read."""
+
+    def row(name: str) -> Row:
+        info, credits = read_header(file := atlas_file(name))
+        table = pq.ParquetFile(file)
+        stored = [vector for vector in info.vector_names if vector in table.schema_arrow.names]
         return {
-            "atlas": atlas.info.name,
-            "fingerprint": atlas.info.fingerprint,
-            "vector_choices": vector_choices(atlas),
-            "languages": sorted(atlas.clips["language"].unique().to_pylist()),
-            "licence": licence_of(atlas.credits),
-            "citation": citation_of(atlas.credits),
+            "atlas": name,
+            "fingerprint": info.fingerprint,
+            "vector_choices": vector_choices(stored),
+            "languages": sorted(table.read(["language"])["language"].unique().to_pylist()),
+            "licence": licence_of(credits),
+            "citation": citation_of(credits),
         }
 
     return from_rows(
         "atlas varchar, fingerprint varchar, vector_choices varchar[], languages varchar[], "
         "licence varchar, citation varchar",
-        (row(atlas_named(name)) for name in atlas_encoders()),
+        map(row, atlas_encoders()),
     )
 
 
 def atlas_of(encoder: Row, vector: str) -> BuiltInAtlas | None:
     """For a row of `int_encoders`. There is none for a vector that the atlas lacks."""
-    if encoder["atlas"] and vector in vector_choices(atlas_named(encoder["atlas"])):
+    if encoder["atlas"] and vector in vector_choices(atlas_named(encoder["atlas"]).vectors):
         return BuiltInAtlas(encoder["atlas"], vector)
     return None
 

@@ -22,7 +22,6 @@ PITCHES = {"fin": 300, "ekk": 420, "deu": 1500, "tha": 2600}
 @pytest.fixture
 def lab(embedder, tmp_path, monkeypatch):
     monkeypatch.setattr("isophone.ingest.audio.measuring.other_sound", lambda wave: None)
-    embedder.batch_seconds = 300
     embedder.info = replace(embedder.info, name="whisper-medium", class_vectors=np.eye(3, 16))
     for seed, (language, pitch) in enumerate(PITCHES.items()):
         write_voice(tmp_path / "survey" / language, pitch, 12, seed)

@@ -6,8 +6,10 @@ from scipy.io import wavfile
 from sounds import RATE, chord, encode_audio, write_wav
 
 from isophone.ingest.audio.decoding import AudioFile, resampled
-from isophone.ingest.audio.measuring import measure, measure_file
-from isophone.ingest.audio.waves import load_clips, normalise_loudness
+from isophone.ingest.audio.jobs import NewRecording, of_clips, of_recordings
+from isophone.ingest.audio.loudness import loudness_lufs, normalise_loudness
+from isophone.ingest.audio.measuring import measure
+from isophone.ingest.audio.waves import load_clips
 from isophone.ingest.spans import Clip, Span
 
 FORMATS = [
@@ -38,9 +40,9 @@ def decoded(file, start=None, end=None):
         return np.concatenate(list(resampled(audio.blocks(start, end))))
 
 
-def measured(file, start=None, end=None, keep_in=None):
+def measured(file, start=None, end=None):
     with AudioFile(str(file)) as audio:
-        return measure(audio, start, end, keep_in)
+        return measure(audio, start, end)[0]
 
 
 @pytest.mark.parametrize(("suffix", "codec", "rate", "layout"), FORMATS)
@@ -72,8 +74,8 @@ def test_one_channel_is_heard_alone(tmp_path):
 
 def test_a_channel_that_the_file_lacks_is_refused(tmp_path):
     file = str(write_wav(tmp_path / "a.wav", np.column_stack([chord(1), np.zeros(2 * RATE)])))
-    part = {"id": "a", "start_s": None, "end_s": None, "keep_in": None}
-    rows = measure_file(file, [part | {"channel": channel} for channel in (1, 2, -1)])
+    parts = [NewRecording("a", Span(file, channel=n), False, False) for n in (1, 2, -1)]
+    rows = of_recordings(parts).measurements
     assert [row["problem"].split(":")[0] for row in rows] == ["silent", *["no such channel"] * 2]
 
 
@@ -139,11 +141,25 @@ def test_the_sound_is_found_between_silences_and_a_click(tmp_path):
     assert (found.sound_start_s, found.sound_end_s) == pytest.approx((0.5, 1), abs=0.02)
 
 
-def test_the_samples_kept_by_measuring_are_those_of_decoding_again(tmp_path):
-    file = encode_audio(tmp_path / "a.mp3", "libmp3lame", chord(0, 6, 44_100), 44_100)
-    measured(file, 3, 5, keep_in=tmp_path / "kept.npy")
-    clip = Clip("a", (Span(str(file), 3, 5),))
-    np.testing.assert_array_equal(*load_clips([clip, Clip("a", (), str(tmp_path / "kept.npy"))]))
+def test_a_clip_is_the_same_from_measuring_as_from_decoding_again(tmp_path):
+    span = Span(
+        str(encode_audio(tmp_path / "a.mp3", "libmp3lame", chord(0, 6, 44_100), 44_100)), 3, 5
+    )
+    first, again = (
+        of_recordings([NewRecording("a", span, True, True)]),
+        of_clips([Clip("a", (span,))]),
+    )
+    np.testing.assert_array_equal(first.waves["a"], again.waves["a"])
+    np.testing.assert_array_equal(first.waves["a"], *load_clips([Clip("a", (span,))]))
+    assert first.acoustics == again.acoustics != []
+
+
+@pytest.mark.parametrize("seconds", [0.41, 0.46, 1.04, 3.333, 8])
+def test_loudness_is_pyloudnorms(seconds):
+    wave = chord(0, seconds) * np.geomspace(1, 0.001, int(seconds * RATE))
+    wave = (wave - wave.mean()) / np.abs(wave).max()
+    expected = pyloudnorm.Meter(RATE).integrated_loudness(wave)
+    assert loudness_lufs(wave.astype(np.float32)) == pytest.approx(expected, abs=0.002)
 
 
 def test_a_clip_does_not_depend_on_what_was_read_before_it(tmp_path):

@@ -34,7 +34,7 @@ def decoded(file, start=None, end=None, mends=True):
 
 def is_mended(file, start=None, end=None):
     with AudioFile(str(file)) as audio:
-        return measure(audio, start, end).is_mended
+        return measure(audio, start, end)[0].is_mended
 
 
 def found_at(sound, wave):
@@ -364,5 +364,5 @@ def test_an_intact_file_ends_where_it_says(tmp_path, tail):
 )
 def test_field_cases(data, name, seconds, mended):
     with AudioFile(str(data / "field_cases" / name)) as audio:
-        found = measure(audio, None, None)
+        found, _ = measure(audio, None, None)
     assert (found.duration_s, found.is_mended) == (pytest.approx(seconds, abs=0.2), mended)

@@ -33,20 +33,23 @@ def heard(wave):
 def test_the_detector_agrees_with_its_makers_own_code(word):
     import torch
 
-    from isophone.ingest.audio.voice import _detector
+    threads = torch.get_num_threads()
+    from silero_vad import load_silero_vad
 
-    wave = word.astype(np.float32)
-    expected = _detector().audio_forward(torch.from_numpy(wave)[None], RATE)[0].numpy()
+    torch.set_num_threads(threads)  # importing it leaves torch one
+    rows = np.stack([word, word[::-1] / 10]).astype(np.float32)
+    expected = load_silero_vad().audio_forward(torch.from_numpy(rows), RATE).numpy()
     assert np.ptp(expected) > 0.9
-    np.testing.assert_allclose(list(silero.probabilities(wave)), expected, atol=1e-4)
+    np.testing.assert_allclose(list(silero.probabilities(rows)), expected.T, atol=1e-4)
 
 
-def test_measuring_a_short_recording_does_not_load_torch(tmp_path, word):
+@pytest.mark.parametrize("repeats", [1, 40])
+def test_measuring_a_recording_does_not_load_torch(tmp_path, word, repeats):
     program = (
         "import sys; from isophone.ingest.audio.measuring import AudioFile, measure;"
-        "print(measure(AudioFile(sys.argv[1]), None, None).problem, 'torch' in sys.modules)"
+        "print(measure(AudioFile(sys.argv[1]), None, None)[0].problem, 'torch' in sys.modules)"
     )
-    file = write_wav(tmp_path / "a.wav", word)
+    file = write_wav(tmp_path / "a.wav", np.tile(word, repeats))
     assert subprocess.check_output([sys.executable, "-c", program, file]).split() == [
         b"None",
         b"False",
@@ -89,7 +92,7 @@ def test_a_long_faint_recording_keeps_its_speech(tmp_path, fault):
         "whisper": lambda: 0.05 * made_sounds.whispered(wave, rng),
     }[fault]()
     with AudioFile(str(write_wav(tmp_path / "a.wav", faint))) as audio:
-        found = measure(audio, None, None)
+        found, _ = measure(audio, None, None)
     assert found.problem is None
     assert sum(end - start for start, end in found.speech) > 0.8 * 7 * len(sentence) / RATE
 

@@ -37,6 +37,7 @@ class Checkpoints(dict):
         whisper |= {"encoder_layers": 3, "decoder_layers": 2}
         write, settings = {
             "whisper": (random.write_whisper, whisper),
+            "whisper-fast": (random.write_whisper, whisper),
             "whisper-v3": (
                 random.write_whisper,
                 whisper | {"num_mel_bins": 128, "vocab_size": 51866},
@@ -50,7 +51,8 @@ class Checkpoints(dict):
                 small | base | {"use_weighted_layer_sum": True, "do_normalize": False},
             ),
         }[kind]
-        self[kind] = write(self.root / f"random-{kind}", **settings)
+        name = "whisper-small-fast" if kind == "whisper-fast" else f"random-{kind}"
+        self[kind] = write(self.root / name, **settings)
         return self[kind]
 
 

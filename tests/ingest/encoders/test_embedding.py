@@ -1,20 +1,27 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 import threading
 from contextlib import closing, nullcontext
-from itertools import count, repeat
+from functools import partial
+from itertools import count
 from unittest.mock import Mock
 
 import duckdb
 import numpy as np
+import psutil
 import pyarrow as pa
 import pytest
 from distributed import Client
 
 from isophone.base.errors import IsophoneError
+from isophone.ingest.audio.jobs import JOB_S, of_clips
 from isophone.ingest.audio.waves import load_clips
 from isophone.ingest.encoders import cluster, load_encoder, open_embedder
+from isophone.ingest.encoders import embedder as embedding
+from isophone.ingest.encoders.catalogue import locate
 from isophone.ingest.encoders.embedder import LocalEmbedder
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.pipeline import ingest_audio
@@ -43,6 +50,15 @@ def assert_complete(spec, clips):
     return check
 
 
+@pytest.fixture
+def a_batch_for_each_job(monkeypatch):
+    monkeypatch.setattr(embedding, "MOST_JOBS_IN_BATCH", 1)
+
+
+def jobs_of(*batches):
+    return [partial(of_clips, batch) for batch in batches]
+
+
 def stored_vectors(db):
     with duckdb.connect(db, read_only=True) as con:
         rows = con.sql("select vector from raw.embeddings order by clip_id").fetchall()
@@ -52,65 +68,92 @@ def stored_vectors(db):
 def test_every_clip_is_a_row_or_a_failure(spec, clips, assert_complete, tmp_path):
     gone = Clip("gone", (Span(str(tmp_path / "gone.wav")),))
     with open_embedder(spec) as embedder:
-        results = list(embedder.run([clips[:5], [gone], [], [gone, *clips[5:]]]))
-    assert len(results) == 4
-    assert_complete(results)
-    assert [list(result.failures) for result in results if result.failures] == [["gone"]] * 2
-    assert results[0].table.schema.field("probabilities").type == pa.list_(pa.float32())
+        (result,) = embedder.run(jobs_of(clips[:5], [], [gone, *clips[5:]]))
+    assert_complete([result])
+    assert (list(result.decoded.failures), len(result.decoded.acoustics)) == (["gone"], len(clips))
+    assert result.table.schema.field("probabilities").type == pa.list_(pa.float32())
 
 
-def test_a_non_finite_vector_fails_its_own_clip_alone(spec, clips, monkeypatch):
-    def with_a_fault(batch):
-        waves = load_clips(batch)
-        waves[1][100] = np.nan
-        return waves
-
-    monkeypatch.setattr("isophone.ingest.encoders.embedder.load_clips", with_a_fault)
-    with open_embedder(spec) as embedder:
-        (result,) = embedder.run([clips[:3]])
+@pytest.mark.parametrize("kind", ["xls-r", "whisper", "whisper-fast", "wav2vec2-base"])
+def test_a_non_finite_vector_fails_its_own_clip_alone(checkpoints, clips, kind):
+    decoded = of_clips(clips[:3])
+    decoded.waves[clips[1].clip_id][100] = np.nan
+    with open_embedder(str(checkpoints[kind])) as embedder:
+        (result,) = embedder.run([lambda: decoded])
     assert result.table["clip_id"].to_pylist() == [clips[0].clip_id, clips[2].clip_id]
-    assert result.failures[clips[1].clip_id].startswith("non-finite")
+    assert result.decoded.failures[clips[1].clip_id].startswith("non-finite")
 
 
-def test_an_endless_corpus_is_read_a_little_ahead_and_ctrl_c_stops_it(spec, clips):
+def test_an_endless_corpus_is_read_a_little_ahead_and_ctrl_c_stops_it(
+    spec, clips, a_batch_for_each_job
+):
     threads, pulled = set(threading.enumerate()), count()
-    batches = (clips[:1] for _ in pulled)
-    with pytest.raises(KeyboardInterrupt), open_embedder(spec) as embedder:
-        for number, _ in enumerate(embedder.run(batches)):
-            if number == 3:
+    jobs = (partial(of_clips, clips[:1]) for _ in pulled)
+    with pytest.raises(KeyboardInterrupt), closing(LocalEmbedder(locate(spec), "cpu", 2)) as local:
+        for number, _ in enumerate(local.run(jobs)):
+            if number == 19:
                 signal.raise_signal(signal.SIGINT)
-    assert next(pulled) <= 4 + embedder.in_flight
-    assert set(threading.enumerate()) <= threads
+    assert next(pulled) <= 20 + 2 * embedding.JOBS_AHEAD + 3
+    assert {thread for thread in threading.enumerate() if not thread.daemon} <= threads
+    assert not [
+        child for child in psutil.Process().children() if "popen_loky" in str(child.cmdline())
+    ]
 
 
-def test_a_batch_is_decoded_while_another_is_in_the_encoder(spec, clips, monkeypatch):
+def test_a_batch_is_decoded_while_another_is_in_the_encoder(
+    spec, clips, monkeypatch, a_batch_for_each_job
+):
     meeting = threading.Barrier(2, timeout=30)
-    encoder = load_encoder(spec)
-    forward = encoder.forward
 
-    def decode(batch):
-        if len(batch) == 2:
-            meeting.wait()
-        return load_clips(batch)
+    def decode_late():
+        meeting.wait()
+        return of_clips(clips[1:3])
 
     def infer(waves):
-        if len(waves) == 1:
+        if len(waves) == 1 and len(waves[0]) == len(first.waves[clips[0].clip_id]):
             meeting.wait()
         return forward(waves)
 
-    monkeypatch.setattr("isophone.ingest.encoders.embedder.load_clips", decode)
-    monkeypatch.setattr(encoder, "forward", infer)
-    with closing(LocalEmbedder(encoder)) as embedder:
-        assert len(list(embedder.run([clips[:1], clips[1:3]]))) == 2
+    with open_embedder(spec) as local:
+        first = of_clips(clips[:1])
+        local.encoder.embed(load_clips(clips[3:4]))  # the trial of half precision
+        network = local.encoder._encoder
+        forward = network.forward
+        monkeypatch.setattr(network, "forward", infer)
+        monkeypatch.setattr(embedding, "JOBS_AHEAD", 1)
+        monkeypatch.setattr(local, "_cores", 1)
+        assert len(list(local.run([lambda: first, decode_late]))) == 2
 
 
-def test_decoding_in_processes_as_for_a_gpu(spec, clips, assert_complete):
-    with closing(LocalEmbedder(load_encoder(spec), decoding_processes=1)) as embedder:
-        assert_complete(embedder.run([clips[:5], clips[5:]]))
+def test_a_large_corpus_is_decoded_in_processes(spec, clips, assert_complete):
+    with open_embedder(spec) as local:
+        assert_complete(local.run(jobs_of(*([clip] for clip in clips))))
+        assert local._processes
 
 
-def test_non_commercial_weights_are_announced(monkeypatch, capsys):
-    monkeypatch.setattr(LocalEmbedder, "load", lambda *_: Mock())
+def test_no_decoding_process_outlives_a_killed_ingest(tmp_path):
+    program = (
+        "import itertools, os, psutil\n"
+        "from isophone.ingest.audio.jobs import Decoded\n"
+        "from isophone.ingest.encoders import open_embedder\n"
+        "with open_embedder('whisper-tiny') as local:\n"
+        "    next(local.run(itertools.repeat(Decoded)))\n"
+        "    print(*(child.pid for child in psutil.Process().children()), flush=True)\n"
+        "    os.kill(os.getpid(), 9)"
+    )
+    # The workers hold the pipe open, so this returns only once they have all ended.
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert (done.returncode, bool(done.stdout.split())) == (-9, True)
+
+
+def test_the_encoder_is_not_loaded_for_jobs_that_give_it_nothing(clips, monkeypatch):
+    monkeypatch.setattr(embedding, "_load", Mock(side_effect=AssertionError))
+    with open_embedder("whisper-tiny") as local:
+        (result,) = local.run(jobs_of([clips[0]._replace(needs_vector=False)]))
+    assert (result.table, len(result.decoded.acoustics)) == (None, 1)
+
+
+def test_non_commercial_weights_are_announced(capsys):
     with open_embedder("mms-lid-126"):
         assert "non-commercial" in capsys.readouterr().err
 
@@ -147,20 +190,22 @@ def test_a_two_worker_cluster(spec, corpus, clips, assert_complete, tmp_path, mo
         np.testing.assert_allclose(remote, local, atol=0.01 * abs(local).max())
 
         with open_embedder(spec, scheduler=address) as embedder:
-            pulled = count()
-            results = embedder.run([clip] for clip, _ in zip(clips * 5, pulled, strict=False))
+            pulled, embedder._batch_seconds = count(), JOB_S
+            jobs = jobs_of(*([clip] for clip in clips * 5))
+            results = embedder.run(job for job, _ in zip(jobs, pulled, strict=False))
             first = next(results)
             assert next(pulled) <= 2 * sum(client.nthreads().values())
             os.kill(workers.workers[0].pid, signal.SIGKILL)
             assert_complete([first, *results], times=5)
 
             with pytest.raises(IsophoneError, match="different weights"):
-                embedder._submit(cluster._Batch(clips, "another fingerprint")).result()
+                embedder._submit(cluster._Batch(jobs, "another fingerprint")).result()
 
         client.wait_for_workers(2)
         monkeypatch.setattr(cluster, "local_cluster", lambda _: nullcontext(workers))
         with open_embedder(spec, "cpu,cpu") as embedder:
-            assert_complete(embedder.run(repeat(clips, 2)), times=2)
+            embedder._batch_seconds = JOB_S
+            assert_complete(embedder.run(jobs_of(clips, clips)), times=2)
         # Only the second worker is given the second device.
         with pytest.raises(IsophoneError, match="cuda:99"), open_embedder(spec, "cpu,cuda:99"):
             pass

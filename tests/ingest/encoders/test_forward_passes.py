@@ -4,23 +4,28 @@ import csv
 import os
 import re
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
 import stock_encoders as stock
 import torch
 from safetensors.torch import load_file, save_file
+from torch.nn.attention import varlen
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from isophone.ingest.audio.waves import load_clips
-from isophone.ingest.encoders import CATALOGUE, load_encoder
-from isophone.ingest.encoders.catalogue import locate
+from isophone.ingest.encoders import CATALOGUE, DEFAULT_ENCODER, load_encoder
+from isophone.ingest.encoders.catalogue import FINGERPRINTS, locate
 from isophone.ingest.encoders.hardware import Hardware
 from isophone.ingest.encoders.networks import attention, layers
 from isophone.ingest.encoders.networks.loading import load
+from isophone.ingest.encoders.pauses import with_short_pauses
 from isophone.ingest.spans import Clip, Span
 
 STOCK = {
     "whisper": stock.StockWhisper,
+    "whisper-fast": partial(stock.StockFastWhisper, shorten=with_short_pauses),
     "whisper-v3": stock.StockWhisper,
     "ecapa": stock.StockEcapa,
     "epaca-tdnn": stock.StockEcapa,
@@ -132,6 +137,45 @@ def test_another_device_gets_all_tensors_and_no_layer_mixes_precisions(case, wav
     assert [rows.shape for rows in outputs] == [rows.shape for rows in expected.values()]
 
 
+@pytest.mark.parametrize("has_flash", [False, True])
+def test_a_gpus_calls_do_not_grow_with_the_clips_of_a_pack(case, waves, monkeypatch, has_flash):
+    monkeypatch.setattr(attention, "flash_works", lambda *_: has_flash)
+    encoder = load(locate(str(case[0])), Hardware(torch.device("meta"), torch.float16))
+
+    class Counting(TorchDispatchMode):
+        calls = 0
+
+        def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+            self.calls += 1
+            return function(*args, **(kwargs or {}))
+
+    def calls_for(pack):
+        with Counting() as counter:
+            encoder.forward(pack)
+        return counter.calls
+
+    assert calls_for(waves) == calls_for(waves * 40) > 0
+
+
+def test_flash_attention_is_told_each_clips_rows(checkpoints, waves, monkeypatch):
+    """Its kernel needs a GPU, so here the kernel's definition stands in for it."""
+
+    def by_definition(query, key, value, query_bounds, key_bounds, longest_query, longest_key):
+        assert query_bounds.dtype == torch.int32 and query_bounds.equal(key_bounds)
+        assert longest_query == longest_key == query_bounds.diff().max()
+        parts = (rows.split(query_bounds.diff().tolist()) for rows in (query, key, value))
+        weights = [
+            (torch.einsum("qhw,khw->hqk", q, k).div(q.shape[2] ** 0.5).softmax(2), v)
+            for q, k, v in zip(*parts, strict=True)
+        ]
+        return torch.cat([torch.einsum("hqk,khw->qhw", *pair) for pair in weights])
+
+    monkeypatch.setattr(varlen, "varlen_attn", by_definition)
+    monkeypatch.setattr(attention, "attend_on_cpu", lambda *a: attention.attend_in_flash(*a[:2]))
+    expected = references(stock.StockWhisper(checkpoints["whisper"]), waves)
+    assert_exact(on_cpu(checkpoints["whisper"], torch.float32).embed(waves), expected)
+
+
 def test_padding_changes_speechbrains_ecapa_but_not_ours(checkpoints, waves):
     two_seconds = waves[1]
     batch = [two_seconds, np.tile(waves[3], 4)[:64_000]]
@@ -162,6 +206,17 @@ def speech(data):
     with (folder / "manifest.csv").open() as stream:
         files = {row["language"]: str(folder / row["path"]) for row in csv.DictReader(stream)}
     return load_clips([Clip(code, (Span(files[code]),)) for code in ("deu", "spa", "jpn")])
+
+
+def test_the_default_encoder_on_real_speech(speech):
+    model = stock.StockFastWhisper("openai/whisper-small", shorten=with_short_pauses)
+    encoder = load_encoder(DEFAULT_ENCODER)
+    embedded = encoder.embed(speech)
+    assert_close(embedded, references(model, speech))
+    assert [encoder.info.labels[n] for n in embedded.probabilities.argmax(1)] == ["de", "es", "ja"]
+    assert (
+        encoder.info.fingerprint == FINGERPRINTS[DEFAULT_ENCODER] != FINGERPRINTS["whisper-small"]
+    )
 
 
 def test_published_whisper_on_real_speech(speech):

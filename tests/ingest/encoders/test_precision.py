@@ -68,7 +68,7 @@ def test_weights_that_rounding_upsets_run_in_float32(
     assert not least_cosine(load(source, on_cpu(dtype)), folder, waves) >= 0.999
 
     monkeypatch.setattr(hardware, "choose_hardware", lambda *_: on_cpu(dtype))
-    with closing(LocalEmbedder.load(source, "cpu")) as embedder:
+    with closing(LocalEmbedder(source, "cpu")) as embedder:
         assert least_cosine(embedder.encoder, folder, waves) >= 0.99999
     assert "vectors of touchy. Using float32" in capsys.readouterr().err
 

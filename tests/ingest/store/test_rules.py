@@ -231,7 +231,6 @@ def test_each_channel_is_a_clip_of_its_own(warehouse, embedder, tmp_path, db, mo
     file = str(write_wav(tmp_path / "call.wav", np.stack([chord(1), chord(2)], axis=1)))
     sides = [Recording(file, label, channel=n) for n, label in enumerate(["de", "ru"])]
     monkeypatch.setattr("isophone.ingest.pipeline.read_corpus", lambda *_: Corpus("c", "x", sides))
-    monkeypatch.setattr("isophone.ingest.steps.scanning.MOST_KEPT", 0)
     warehouse.ingest(tmp_path)
     assert column(db, "select clip_id from raw.clips order by language") == [
         content_id([(source_id(file), None, None, channel)]) for channel in (0, 1)
