@@ -3,7 +3,7 @@
     python benchmarks/ingest_scale.py [DATA]
 
 The real command runs with an encoder that does no work, since the encoders have a benchmark of
-their own. With DATA it gets 30,000 real sentences, and its peer is a bare decode and resample on
+their own. With DATA it gets 30,000 real sentences, and its peers are a bare decode and resample on
 every core. Without, it gets made files, and its peers are Python's csv reader and a bare stat.
 """
 
@@ -15,11 +15,12 @@ import time
 import wave
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from itertools import cycle
+from itertools import chain, cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
+import av
 import numpy as np
 from encoders.speed_inputs import samples_of
 from more_itertools import chunked
@@ -46,7 +47,15 @@ class IdleEncoder:
         pass
 
 
-def bare_decode(files: list[Path]) -> None:
+def by_pyav(files: list[Path]) -> None:
+    for file in files:
+        with av.open(file) as container:
+            resampler = av.AudioResampler("flt", "mono", 16_000)
+            frames = map(resampler.resample, chain(container.decode(audio=0), [None]))
+            np.hstack([frame.to_ndarray() for frame in chain.from_iterable(frames)])
+
+
+def by_pyav_and_soxr(files: list[Path]) -> None:
     for file in files:
         samples_of(str(file), 16_000)
 
@@ -57,12 +66,15 @@ def sentences(data: Path, folder: Path, count: int = 30_000) -> None:
     files = [folder / f"{number}.mp3" for number in range(count)]
     for file in files:
         file.write_bytes(next(originals).read_bytes() + f"TAG{file.stem}".encode().ljust(128))
-    started = time.perf_counter()
-    with ProcessPoolExecutor() as pool:
-        list(pool.map(bare_decode, chunked(files, 100)))
-    peer_s = time.perf_counter() - started
+    peers = []
+    for decode in (by_pyav, by_pyav_and_soxr):
+        started = time.perf_counter()
+        with ProcessPoolExecutor() as pool:
+            list(pool.map(decode, chunked(files, 100)))
+        peers.append(time.perf_counter() - started)
+        print(f"{decode.__name__}: {peers[-1]:.1f} s", flush=True)
     manifest = write_manifest(folder / "sentences.csv", (file.name for file in files))
-    ingest(f"{count:,} new sentences", manifest, peer_s)
+    ingest(f"{count:,} new sentences", manifest, peers[0])
 
 
 def write_corpus(folder: Path, n_files: int) -> list[str]:

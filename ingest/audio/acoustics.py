@@ -51,10 +51,11 @@ def _spectra(wave: Floats) -> Floats:
     frames = sliding_window_view(wave, FRAME)[:: FRAME // 2]
     # Digital silence, as an editor or a codec pads with, says nothing about the room.
     varies = (frames != frames[:, :1]).any(axis=1)
+    frames = frames[varies] if varies.any() and not varies.all() else frames
     window = np.hanning(FRAME).astype(np.float32)
     window *= np.sqrt(2 / FRAME / (window**2).sum())
-    spectra = fft.rfft((frames[varies] if varies.any() else frames) * window)[:, 1:]
-    return np.add(spectra.real**2, spectra.imag**2 + 1e-30).T.copy()
+    sizes = np.abs(fft.rfft(frames * window)[:, 1:])
+    return np.square(sizes.T, order="C") + 1e-30
 
 
 def _bandwidth(power: Floats, noise: Floats) -> float:

@@ -273,8 +273,10 @@ def _first_with_sound(file: str, _stamp: object, *numbers: int) -> int:
 def _decode(container: Container, track: int) -> Iterator[av.AudioFrame]:
     """What decodes. Like a player, this passes over a trailing tag or a torn last packet."""
     for packet in clock.packets(container, track):
-        with suppress(av.InvalidDataError):
+        try:  # noqa: SIM105 - `suppress` is slow, for so many packets
             yield from packet.decode()
+        except av.InvalidDataError:
+            pass
 
 
 def _kind(item: av.AudioFrame | Gap) -> tuple[int, int, str] | None:

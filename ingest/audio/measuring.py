@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from isophone.ingest.arrays import Floats
+from isophone.ingest.arrays import Floats, frame_powers
 from isophone.ingest.audio.decoding import AudioError, AudioFile, Block, resampled
 from isophone.ingest.audio.speech_check import other_sound
 from isophone.ingest.audio.tracks import SILENT_PEAK
@@ -115,7 +115,7 @@ def sound_extent(wave: Floats, seconds: float) -> Stretch:
     Energy serves here because running the voice detector over every frame would slow ingest.
     """
     size = max(round(FRAME_S * len(wave) / seconds), 1)
-    power = wave[: len(wave) // size * size].reshape(-1, size).var(axis=1)
+    power = frame_powers(wave, size)
     # A running median keeps a click of the record button from counting as sound.
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(power, 3, "edge"), 7)
     level = 10 * np.log10(np.sort(windows)[:, 3] + 1e-12)

@@ -28,7 +28,7 @@ def semitones_of(low: Floats, is_wanted: np.ndarray) -> Floats:
     frames = sliding_window_view(padded, WINDOW)[:: RATE // FRAMES_PER_S][is_wanted.nonzero()]
     window, lags = _autocorrelator()
     spectra = fft.rfft(frames * window, FFT)
-    correlations = (spectra.real**2 + spectra.imag**2) @ lags
+    correlations = np.abs(spectra) ** 2 @ lags
     found, periodicity = _best_peaks(correlations[:, 1:] / (correlations[:, :1] + 1e-30))
     semitones = np.full(len(is_wanted), np.nan)
     semitones[is_wanted] = np.where(periodicity > LEAST_PERIODICITY, found, np.nan)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from isophone.ingest.arrays import Floats
+from isophone.ingest.arrays import Floats, frame_powers
 from isophone.ingest.audio import silero
 from isophone.ingest.audio.decoding import SAMPLE_RATE
 
@@ -71,7 +71,7 @@ def _levelled(wave: Floats) -> tuple[Floats, int]:
     """The wave scaled to suit the detector, and where it is loudest. Clicks are ignored."""
     size = SAMPLE_RATE // 100
     wave = wave - wave.mean()
-    levels = wave[: len(wave) // size * size].reshape(-1, size).std(axis=1)
+    levels = np.sqrt(frame_powers(wave, size))
     lasting = np.sort(sliding_window_view(np.pad(levels, 4), 9))[:, 4]
     gain = 0.2 / max(lasting.max(), levels.max() / 1000, 1e-9)
     return np.clip(wave * gain, -1, 1), int(lasting.argmax()) * size

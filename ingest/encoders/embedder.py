@@ -32,7 +32,11 @@ MOST_JOBS_IN_BATCH = 16  # so that work which gives the encoder nothing is saved
 JOBS_AHEAD = 3  # for each core
 # Decoding holds the interpreter's lock, so it runs in processes once they are worth starting.
 PROCESSES_FROM = 12  # jobs
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+# Each has one thread. glibc would hand every clip's arrays back to the system, and ask again.
+DECODER_SETTINGS = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
+    **dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(2**25)),
+}
 
 T = TypeVar("T")
 
@@ -100,7 +104,7 @@ class LocalEmbedder:
                 return self._decoders
             if self._processes is None:
                 self._processes = loky.ProcessPoolExecutor(
-                    self._cores, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD
+                    self._cores, initializer=_serve, initargs=(os.getpid(),), env=DECODER_SETTINGS
                 )
                 self._closing.callback(self._processes.shutdown, kill_workers=True)
             return self._processes

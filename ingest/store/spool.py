@@ -114,7 +114,9 @@ def store_vectors(con: Connection, encoder: str, table: pa.Table) -> None:
     """Store `clip_id`, optional `probabilities` and a column per vector, replacing older ones."""
     # Two ingests that run side by side may both have embedded a clip.
     rows = {clip_id: row for row, clip_id in enumerate(table["clip_id"].to_pylist())}
-    con.register("batch", table := table.take(list(rows.values())))
+    if len(rows) < len(table):
+        table = table.take(list(rows.values()))
+    con.register("batch", table)
     for target in ("embeddings", "predictions", "failures"):
         con.execute(
             f"delete from raw.{target} "
