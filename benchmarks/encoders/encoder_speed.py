@@ -31,7 +31,7 @@ from joblib.externals import loky
 from more_itertools import chunked
 from speed_inputs import KINDS, Rows, inputs, samples_of
 
-CLIPS = {"whisper": 600, "ecapa": 320, "xls-r": 24}
+CLIPS = {"whisper": 1500, "ecapa": 320, "xls-r": 24}
 # Importing isophone tunes these for its own process. The peers get their libraries' defaults.
 UNTUNED = {
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "1024",

@@ -93,7 +93,7 @@ class StockWhisper(Stock):
 class StockFastWhisper(StockWhisper):
     """`whisper-small-fast`, given the function that shortens its pauses."""
 
-    SILENCE, FRAME = RATE // 5, 640
+    SILENCE, FRAME = 2 * RATE // 5, 640
 
     def __init__(self, source: str | Path, shorten: Callable[[np.ndarray], np.ndarray]) -> None:
         super().__init__(source)

@@ -112,7 +112,7 @@ FINGERPRINTS = {
     "whisper-tiny": "ca30efb18588c25997b05c573877883e",
     "whisper-base": "e4ec0462a58aa1406b5f70a7ce60b9eb",
     "whisper-small": "f796041b2548f2a5190ee061b9c3c88a",
-    FAST_WHISPER: "35c5cb43b43ffe18646194de5c6b5872",
+    FAST_WHISPER: "66470d49a4ef5a69e11ab6f190c84a8d",
 }
 
 

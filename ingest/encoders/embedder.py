@@ -128,10 +128,8 @@ class LocalEmbedder:
 
 
 def embedded_batch(batch: Decoded, embedded: Embedded) -> EmbeddedBatch:
-    matrices, clip_ids = (
-        {"probabilities": embedded.probabilities, **embedded.vectors},
-        [*batch.waves],
-    )
+    clip_ids = list(batch.waves)
+    matrices = {"probabilities": embedded.probabilities, **embedded.vectors}
     finite = np.all([np.isfinite(matrix).all(axis=1) for matrix in matrices.values()], axis=0)
     floats = pa.list_(pa.float32())
     columns = {name: pa.array(list(matrix), floats) for name, matrix in matrices.items()}

@@ -23,8 +23,6 @@ from isophone.ingest.encoders.networks.packing import Packing
 from isophone.ingest.encoders.networks.whisper_weights import read_whisper
 
 FRAME = 2 * HOP  # samples to one encoder frame
-# The first layers keep their attention scores in float32, as later layers magnify their errors.
-FLOAT32_SCORE_LAYERS = 2
 
 
 class Form(NamedTuple):
@@ -35,7 +33,12 @@ class Form(NamedTuple):
     halved_after: int | None = None  # after so many layers, each two frames are averaged
 
 
-WHOLE, FAST = Form(RATE), Form(RATE // 5, pauses.RULE, halved_after=2)
+WHOLE = Form(RATE)
+# Whisper makes a few silent frames into attention sinks. With 0.2 s of silence, one short clip in
+# ten has too few for that, and its vector is then at the mercy of rounding.
+FAST = Form(2 * RATE // 5, pauses.RULE, halved_after=2)
+# The first layers keep their attention scores in float32, as later layers magnify their errors.
+FLOAT32_SCORE_LAYERS = {WHOLE: 2, FAST: 5}
 
 
 class Whisper(PackedEncoder):
@@ -52,8 +55,11 @@ class Whisper(PackedEncoder):
         self.head = head.to(hardware.device, torch.float32)
         del decoder.embed_tokens
         for depth, layer in enumerate(encoder.layers):
+            is_exact = depth == 0 and self.form is FAST and hardware.dtype == torch.bfloat16
             layer.self_attn = SelfAttention(
-                layer.self_attn, hardware, depth >= FLOAT32_SCORE_LAYERS
+                layer.self_attn,
+                hardware.in_float32() if is_exact else hardware,
+                round_scores=depth >= FLOAT32_SCORE_LAYERS[self.form],
             )
         use_dense(encoder.layers, hardware)
         # In bfloat16, rounding the convolutions would move the vector as much as rounding all the
@@ -61,6 +67,9 @@ class Whisper(PackedEncoder):
         use_dense(encoder, hardware if hardware.dtype == torch.float16 else hardware.in_float32())
         for layer in decoder.layers:
             _prepare_for_one_token(layer)
+        # Beside the whole encoder the decoder takes little time, and it stays in float32.
+        if self.form is FAST and hardware.dtype != torch.float32:
+            use_dense(decoder, hardware)
         model.to(hardware.device, torch.float32)
         self.encoder, self.decoder = encoder, decoder
         bank = mel_filter_bank(FFT // 2 + 1, n_mels, 0, 8000, RATE, "slaney", "slaney")
@@ -120,7 +129,7 @@ def _cross_attention(layer: nn.Module, state: Tensor, encoded: Tensor, mask: Ten
 
     q.(Kx) = (K'q).x for the scores, and the weighted mean of Vx is V times the weighted mean of x.
     """
-    query = layer.q_proj(state).unflatten(1, (layer.num_heads, -1))
+    query = layer.q_proj(state).float().unflatten(1, (layer.num_heads, -1))
     query = torch.einsum("chd,hdw->chw", query * query.shape[2] ** -0.5, layer.keys)
     weights = (query @ encoded.mT).masked_fill(~mask[:, None], -math.inf).softmax(2)
     mixed = torch.einsum("chw,hdw->chd", weights @ encoded, layer.values)

@@ -48,7 +48,9 @@ def test_it_builds_the_same_results_and_takes_new_languages(released, version):
         warehouse.build(recipe="paper", min_clips=10)
     else:
         differences = warehouse.repeat(released.with_name("study.json"))
-        assert [line for line in differences if "built by isophone" not in line] == []
+        # The shipped PHOIBLE and WALS have gained languages that this study does not have.
+        assert differences[0].startswith("It was built by isophone 0.2.0")
+        assert differences[1:] == ["The measures of phoible, wals differ."]
     for query, expected in json.loads(released.with_name("expected.json").read_text()).values():
         assert printed_rows(released, query) == expected
 
