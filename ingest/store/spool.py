@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # Closing the warehouse rewrites its last row group, which gets slower as it fills. Waiting this
 # many times as long as the last write took keeps the cost and the lock to a small share of the run.
-WAIT_PER_WRITE_TIME = 40
+WAIT_PER_WRITE_TIME = 100
 FINDINGS = ("failures", "measurements", "acoustics")  # kept as JSON, beside the vectors
 NO_VECTORS = pa.table({"clip_id": pa.array([], pa.string())})
 
