@@ -22,7 +22,6 @@ from types import SimpleNamespace
 
 import av
 import numpy as np
-from encoders.speed_inputs import samples_of
 from more_itertools import chunked
 from scipy.io import wavfile
 from scipy.signal import resample_poly
@@ -31,6 +30,9 @@ from isophone.cli import app
 from isophone.ingest.encoders import embedder
 from isophone.ingest.encoders.interface import Embedded, EncoderInfo
 from isophone.synthesis import speak
+
+sys.path.append(str(Path(__file__).parent / "encoders"))
+from speed_inputs import samples_of
 
 LANGUAGES = ("fi", "et", "sv", "de", "fr", "es", "it", "pl", "tr", "th")
 
@@ -159,6 +161,6 @@ def main(data: str | None = None) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["ingest"]:
-        embedder._load = lambda *_: IdleEncoder()
+        embedder._load = lambda *_: IdleEncoder()  # type: ignore[assignment, return-value]
         app()
     main(*sys.argv[1:])

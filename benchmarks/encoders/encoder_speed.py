@@ -273,7 +273,10 @@ def rounds(job: Job, precisions: Iterable[str], count: int, peers: list[str]) ->
         partial(in_fresh_process, run_isophone, job, p, ISOPHONE_FLOAT32=str(int(p == "float32")))
         for p in precisions
     ]
-    peer = partial(partial, in_fresh_process, **UNTUNED)
+
+    def peer(*arguments: Any) -> Any:
+        return partial(in_fresh_process, *arguments, **UNTUNED)
+
     if "ctranslate2" in peers and job.family == "whisper":
         in_fresh_process(convert_for_ctranslate2, job)
         forms = (False, True) if job.encoder.endswith("-fast") else (False,)

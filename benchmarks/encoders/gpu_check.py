@@ -24,7 +24,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 from transformers.utils import logging
 
-WHISPER_SMALL = {"d_model": 768} | {
+WHISPER_SMALL: dict[str, Any] = {"d_model": 768} | {
     f"{side}_{name}": size
     for side in ("encoder", "decoder")
     for name, size in {"layers": 12, "attention_heads": 12, "ffn_dim": 3072}.items()

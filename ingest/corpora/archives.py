@@ -107,7 +107,7 @@ def _tar_members(archive: Path, limit: ExpansionLimit) -> Iterator[tuple[str, Ca
     with (
         archive.open("rb") as packed,
         decompress(packed) as stream,
-        tarfile.TarFile(fileobj=_SmallReads(archive, stream)) as opened,  # type: ignore[arg-type]
+        tarfile.TarFile(fileobj=(reads := _SmallHeaders(archive, stream))) as opened,  # type: ignore[arg-type]
         progress_bar(f"Reading {archive.name}", megabytes, "MB") as bar,
     ):
         while entry := opened.next():
@@ -115,10 +115,12 @@ def _tar_members(archive: Path, limit: ExpansionLimit) -> Iterator[tuple[str, Ca
             limit.count_member(entry.size)
             bar.update(round(packed.tell() / 1e6) - bar.n)
             if entry.isreg():
+                reads.room = entry.size + MAX_HEADER_BYTES
                 yield entry.name, partial(opened.extractfile, entry)
+            reads.room = MAX_HEADER_BYTES
 
 
-class _SmallReads:
+class _SmallHeaders:
     """tarfile reads an extended header into memory whole, at whatever size the header claims."""
 
     def __init__(self, archive: Path, stream: IO[bytes]) -> None:
@@ -126,9 +128,11 @@ class _SmallReads:
         self._stream = stream
         self.seek = stream.seek
         self.tell = stream.tell
+        self.room = MAX_HEADER_BYTES  # a total, since newer Pythons read a header in pieces
 
     def read(self, size: int) -> bytes:
-        if not 0 <= size <= MAX_HEADER_BYTES:
+        self.room -= size
+        if size < 0 or self.room < 0:
             raise _refusal(self._archive, f"has a header of over {MAX_HEADER_BYTES // 2**20} MiB")
         return self._stream.read(size)
 

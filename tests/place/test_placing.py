@@ -68,16 +68,25 @@ def test_too_little_audio_says_how_much_more_and_replaces_the_set(referenced, tm
     assert "No FID: it takes 10 clips" in describe(result, 3)
 
 
-def test_an_interrupted_set_is_not_placed_from_part_of_its_audio(warehouse, embedder, tmp_path, db):
+@pytest.mark.parametrize("is_known", [False, True])
+def test_an_interrupted_set_is_not_placed_from_part_of_its_audio(
+    warehouse, embedder, tmp_path, db, monkeypatch, is_known
+):
     def stop():
         raise KeyboardInterrupt
 
+    mine = write_voice(tmp_path / "mine", 600, 12, 0)
+    if is_known:  # then its rows are stored before any clip is embedded
+        warehouse.place(mine, encoder="whisper-base")
+    monkeypatch.setattr("isophone.ingest.audio.jobs.JOB_S", 10)
+    embedder.info = replace(embedder.info, name="whisper-tiny", fingerprint="other")
     embedder.after_batch = stop
     with pytest.raises(KeyboardInterrupt):
-        warehouse.place(write_voice(tmp_path / "mine", 600, 12, 0), encoder="whisper-base")
-    assert 0 < len(rows(db, "from raw.embeddings")) < 12
+        warehouse.place(mine, encoder="whisper-tiny")
+    assert 0 < len(rows(db, "from raw.embeddings where encoder = 'whisper-tiny'")) < 12
     with reading(db) as con:
-        assert TemporaryModels(con).ref("int_sets_to_place").fetchall() == []
+        sets = TemporaryModels(con).ref("int_sets_to_place").select("encoder").fetchall()
+    assert sets == [("whisper-base",)] * is_known
 
 
 def test_with_no_references_there_are_confusions_and_advice(warehouse, embedder, tmp_path):

@@ -63,10 +63,13 @@ def flash_works(device: torch.device, dtype: torch.dtype, width: int) -> bool:
 
 
 def attend_padded(qkv: Tensor, packing: Packing) -> Tensor:
-    padded = packing.pad(qkv.flatten(1)).unflatten(2, qkv.shape[1:]).permute(2, 0, 3, 1, 4)
+    padded = packing.pad(qkv.flatten(1)).unflatten(2, qkv.shape[1:])
+    query, key, value = padded.permute(2, 0, 3, 1, 4)
     # Not cuDNN's kernel, which is compiled anew for every shape.
     with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
-        mixed = functional.scaled_dot_product_attention(*padded, packing.mask[:, None, None])
+        mixed = functional.scaled_dot_product_attention(
+            query, key, value, packing.mask[:, None, None]
+        )
     return packing.unpad(mixed.transpose(1, 2))
 
 

@@ -56,7 +56,7 @@ def test_limits_hold_in_listing_and_unpacking(tmp_path, monkeypatch, name, limit
 def test_a_huge_header_is_not_read_into_memory(tmp_path):
     entry = tarfile.TarInfo("header")
     entry.type, entry.size = tarfile.XHDTYPE, 2**32
-    (tmp_path / "fi.tar").write_bytes(entry.tobuf())
+    (tmp_path / "fi.tar").write_bytes(entry.tobuf() + bytes(20 * 2**20))
     with pytest.raises(IsophoneError, match="has a header of over"):
         rows(tmp_path / "fi.tar")
 
