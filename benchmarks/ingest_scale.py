@@ -161,6 +161,6 @@ def main(data: str | None = None) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:2] == ["ingest"]:
-        embedder._load = lambda *_: IdleEncoder()  # type: ignore[assignment, return-value]
+        embedder._load = lambda *_: IdleEncoder()  # type: ignore[assignment]
         app()
     main(*sys.argv[1:])

@@ -275,7 +275,7 @@ def rounds(job: Job, precisions: Iterable[str], count: int, peers: list[str]) ->
     ]
 
     def peer(*arguments: Any) -> Any:
-        return partial(in_fresh_process, *arguments, **UNTUNED)
+        return lambda: in_fresh_process(*arguments, **UNTUNED)
 
     if "ctranslate2" in peers and job.family == "whisper":
         in_fresh_process(convert_for_ctranslate2, job)
