@@ -269,13 +269,13 @@ def fastest_precision(device: str) -> str:
 
 def rounds(job: Job, precisions: Iterable[str], count: int, peers: list[str]) -> list[Result]:
     """Each contender's median. They take turns, so that a busy minute slows them all."""
-    contenders = [
+    contenders: list[Callable[[], Result]] = [
         partial(in_fresh_process, run_isophone, job, p, ISOPHONE_FLOAT32=str(int(p == "float32")))
         for p in precisions
     ]
 
-    def peer(*arguments: Any) -> Any:
-        return lambda: in_fresh_process(*arguments, **UNTUNED)
+    def peer(run: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
+        return lambda: in_fresh_process(run, *arguments, **UNTUNED)
 
     if "ctranslate2" in peers and job.family == "whisper":
         in_fresh_process(convert_for_ctranslate2, job)
