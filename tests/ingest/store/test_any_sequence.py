@@ -188,13 +188,14 @@ class Fieldwork(RuleBasedStateMachine):
         )
         most = most if is_stored else None
         path = self.root if by_folder else self.manifest
-        self.warehouse.ingest(path, prune=prune, max_clips_per_language=most)
+        # Ten segments of a second would be joined as words, which the model does not do.
+        self.warehouse.ingest(path, prune=prune, max_clips_per_language=most, join_words=False)
         self.model.ingest(self.manifest, listed, prune)
 
     @rule(index=PICKS, language=LANGUAGES)
     def ingest_a_part(self, index, language):
         folder = self.path(self.pick(self.files, index)).parent
-        self.warehouse.ingest(folder, language=language)
+        self.warehouse.ingest(folder, language=language, join_words=False)
         found = {
             (source_id(file), WHOLE): Stored(language, None, file, folder, True)
             for file in folder.iterdir()
