@@ -4,16 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 Floats = NDArray[np.floating]
 Codes = NDArray[np.integer]  # a group number for each row, from 0 with none skipped
 Mask = NDArray[np.bool_]
 
 ROWS_AT_ONCE = 8192
-FEW_MEMBERS = (
-    2500  # for fewer groups times rows, setting up a sparse matrix costs more than it saves
-)
 
 
 def encode(labels: object) -> Codes:
@@ -31,13 +27,10 @@ def rows_by_group(codes: Codes) -> list[Codes]:
 
 
 def group_sums(vectors: Floats, codes: Codes, n_groups: int) -> Floats:
-    if n_groups * len(codes) <= FEW_MEMBERS:
-        return (np.arange(n_groups)[:, None] == codes).astype(float) @ vectors
     sums = np.zeros((n_groups, vectors.shape[1]))
-    for rows in row_chunks(len(codes)):
-        part = codes[rows]
-        members = (np.ones(len(part)), (part, np.arange(len(part))))
-        sums += sparse.csr_array(members, shape=(n_groups, len(part))) @ vectors[rows]
+    for rows in row_chunks(len(codes), 512):
+        present = np.unique(codes[rows])
+        sums[present] += (present[:, None] == codes[rows]).astype(float) @ vectors[rows]
     return sums
 
 

@@ -8,22 +8,18 @@ added to it. The peer is a plain Mantel test.
 
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 import numpy as np
-from common_voice_atlas import real_clips
+from common_voice_atlas import calibrate, real_clips
 from numpy.random import Generator
 from scipy.spatial.distance import pdist
 
 from isophone.analytics.arrays import Floats
 from isophone.analytics.relationships.ancestry import Classification, Lineage
 from isophone.analytics.relationships.permutation import PairTest
-from isophone.warehouse.measures.comparisons import classification_of
-from isophone.warehouse.relationships.controls import TREE, Measures, controlled
+from isophone.warehouse.comparisons import classification_of
+from isophone.warehouse.controls import TREE, Measures, controlled
 from isophone.warehouse.settings import Settings
-
-sys.path.append(str(Path(__file__).parents[1] / "scripts/atlas"))
-import trials
 
 SETTINGS = Settings(n_permutations=199)
 PLANTED = 0.5
@@ -40,7 +36,7 @@ CASES: dict[str, tuple[Lengths, int, str]] = {
 
 
 def real_tree() -> Classification:
-    facts = trials.language_facts()
+    facts = calibrate.built_in_facts(real_clips().names)
     return classification_of([facts[name] for name in real_clips().names])
 
 

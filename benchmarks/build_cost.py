@@ -2,9 +2,9 @@
 
     python benchmarks/build_cost.py [SIZE ...] [--recipe paper] [--keep FOLDER]
 
-A size is `atlas`, for the 54 real languages, or languages x clips, such as 106x1000. Those are
-real languages with generated vectors of 512 dimensions. 106x10000 needs about 9 GB of disk. The
-peer is `dbt build` on a project of one model that does nothing.
+A size is `atlas`, for the default encoder's whole atlas, or languages x clips, such as 106x1000.
+Those are real languages with generated vectors of 512 dimensions. 106x10000 needs about 9 GB of
+disk. The peer is `dbt build` on a project of one model that does nothing.
 """
 
 import argparse
@@ -19,7 +19,6 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from common_voice_atlas import ingest_common_voice
 
 from isophone import Warehouse
 from isophone.ingest.languages.labels import resolve_label
@@ -92,7 +91,7 @@ def families_of(n_languages: int) -> dict[str, str]:
 
 def ingest(db: Path, size: str) -> None:
     if size == "atlas":
-        ingest_common_voice(Warehouse(db))
+        Warehouse(db).ingest_atlas()
         return
     n_languages, n_clips = map(int, size.split("x"))
     file = db.with_name("vectors.parquet")

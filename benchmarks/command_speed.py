@@ -48,6 +48,13 @@ def commands(data: Path, folder: str) -> None:
         print(f"{title}: {own:.2f} s, {own / peer:.1f} times a bare `import {library}`", flush=True)
 
 
+def many_sets(data: Path, folder: str) -> None:
+    """The second time, when there is nothing to embed."""
+    command = [*ISOPHONE, "place", str(data / "speech/fleurs/manifest.csv"), "--db", "sets.duckdb"]
+    _, again = (seconds(command, folder) for _ in range(2))
+    print(f"place, the 102 languages of FLEURS again: {again:.1f} s", flush=True)
+
+
 def fid() -> None:
     samples = np.random.default_rng(0).normal(size=(106, 25, 512))
     started = time.perf_counter()
@@ -63,4 +70,5 @@ def fid() -> None:
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         commands(Path(sys.argv[1]).resolve(), scratch)
+        many_sets(Path(sys.argv[1]).resolve(), scratch)
     fid()

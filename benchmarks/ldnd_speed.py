@@ -14,13 +14,14 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 from rapidfuzz.distance import Levenshtein
 
 from isophone.analytics.languages.ldnd import sounds
 from isophone.ingest.reference_data import ingest_asjp
 from isophone.ingest.store.connection import reading
-from isophone.warehouse.languages.lookups import lexical_distances
+from isophone.warehouse.lexicon import SIDES, lexical_distances
 
 N_LISTS = 300
 N_LOOPED_LISTS = 20
@@ -35,9 +36,10 @@ def main(data: Path) -> None:
         with reading(db) as con:
             full = con.execute("select doculect from raw.asjp_doculects where n_concepts >= 28")
             names = random.Random(0).sample(sorted(name for (name,) in full.fetchall()), N_LISTS)
-            lexical_distances(con, names[:2])  # loads the libraries
+            pairs = pa.table(list(zip(*combinations(sorted(names), 2), strict=True)), SIDES)
+            lexical_distances(con, pairs[:1])  # loads the libraries
             start = time.process_time()
-            table = lexical_distances(con, names)
+            table = lexical_distances(con, pairs)
             rate = len(table) / (time.process_time() - start)
             lists = {name: word_list(con, name) for name in sorted(names[:N_LOOPED_LISTS])}
 

@@ -1,63 +1,73 @@
-"""Whether a placement's confidence is honest, by placing held-out speakers of Common Voice.
+"""Whether a placement's intervals are honest, by placing a few real speakers of each language.
 
-    python benchmarks/placement_calibration.py
+    python benchmarks/placement_calibration.py [ENCODER]
 
-A language is taken out of the references, and one or a few of its speakers are placed. The truth
-is the placement of all its other speakers.
+The speakers are those of Common Voice, in the built-in space, and the references are the other
+languages. The truth is the placement of all the language's other speakers.
 """
 
+import sys
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
-from common_voice_atlas import ENCODER, real_clips
+from common_voice_atlas import default_atlas, real_clips
 
-from isophone.warehouse.placement.ranking import rank_references
-from isophone.warehouse.placement.reference_space import ReferenceSpace
-from isophone.warehouse.study.atlas import BuiltInAtlas
-from isophone.warehouse.study.clips import Clips
+from isophone.ingest.encoders import DEFAULT_ENCODER
+from isophone.place.measuring import Measurement
+from isophone.warehouse.clips import Clips
+from isophone.warehouse.spaces import atlas_space, has_enough_clips
 
-FOLDS = 9
-FEWEST_CLIPS = 3
-SETS_PER_LANGUAGE = 3
+FEWEST_CLIPS, FEWEST_OTHERS, SETS_PER_LANGUAGE = 3, 5, 3
 
 
-class Trial(NamedTuple):
-    coverage: float
-    coverage_of_nearest_five: float
-    p_nearest: float
-    is_nearest: bool
+def splits(real: Clips, n_speakers: int) -> Iterator[tuple[Clips, Clips]]:
+    for clips in real.by_language():
+        speakers, counts = np.unique(clips.speakers, return_counts=True)
+        speakers = speakers[np.argsort(-counts, kind="stable")]
+        for first in range(0, SETS_PER_LANGUAGE * n_speakers, n_speakers):
+            placed = np.isin(clips.speakers, speakers[first : first + n_speakers])
+            if placed.sum() >= FEWEST_CLIPS and len(speakers) - n_speakers >= FEWEST_OTHERS:
+                yield clips[placed], clips[~placed]
 
 
-def trials(atlas: Clips, n_speakers: int) -> Iterator[Trial]:
-    nuisance = BuiltInAtlas(ENCODER, "decoder").nuisance
-    for fold in range(FOLDS):
-        references = ReferenceSpace(atlas[atlas.codes % FOLDS != fold], nuisance)
-        for language in atlas.names[fold::FOLDS]:
-            clips = atlas.of(language)
-            speakers, counts = np.unique(clips.speakers, return_counts=True)
-            speakers = speakers[np.argsort(-counts, kind="stable")]
-            for first in range(0, SETS_PER_LANGUAGE * n_speakers, n_speakers):
-                placed = np.isin(clips.speakers, speakers[first : first + n_speakers])
-                if placed.sum() >= FEWEST_CLIPS and len(speakers) - n_speakers >= 5:
-                    yield trial(clips[placed], clips[~placed], references)
+def trials(encoder: str, n_speakers: int) -> Iterator[tuple[float, float, float, bool]]:
+    """The share of intervals that hold, of all and of the nearest five; and for the nearest, its
+    `p_nearest` and whether it is."""
+    atlas, pairs = default_atlas(encoder), list(splits(real_clips(encoder), n_speakers))
+    sets = [
+        replace(part, languages=np.full(len(part), f"{number:04} {side}", object))
+        for number, pair in enumerate(pairs)
+        for side, part in enumerate(pair)
+    ]
+    references = atlas.clips[has_enough_clips(atlas.clips)]
+    own_languages = {
+        f"{number:04} {side}": references.ids[references.languages == part.names[0]]
+        for number, pair in enumerate(pairs)
+        for side, part in enumerate(pair)
+    }
+    measured = Measurement(atlas_space(atlas), references, sum(sets[1:], sets[0]), own_languages)
+    for number in range(len(pairs)):
+        ranking, others = (measured.ranking(f"{number:04} {side}") for side in (0, 1))
+        if ranking and others:
+            truth = {row["neighbor"]: row["distance"] for row in others}
+            held = [
+                r["distance_low"] <= truth[r["neighbor"]] <= r["distance_high"] for r in ranking
+            ]
+            chance = ranking[0]["p_nearest"]
+            yield (
+                np.mean(held),
+                np.mean(held[:5]),
+                chance,
+                ranking[0]["neighbor"] == others[0]["neighbor"],
+            )
 
 
-def trial(placed: Clips, others: Clips, references: ReferenceSpace) -> Trial:
-    distances = references.estimate([others]).distances[-1, :-1]
-    truth = dict(zip(references.names, distances, strict=True))
-    ranking = rank_references(placed, references)
-    covered = [r["distance_low"] <= truth[r["neighbor"]] <= r["distance_high"] for r in ranking]
-    is_nearest = truth[ranking[0]["neighbor"]] == distances.min()
-    return Trial(np.mean(covered), np.mean(covered[:5]), ranking[0]["p_nearest"], is_nearest)
-
-
-def main() -> None:
-    atlas = real_clips()
+def main(encoder: str = DEFAULT_ENCODER) -> None:
     for n_speakers in (1, 2, 5):
-        results = np.array(list(trials(atlas, n_speakers)))
+        results = np.array(list(trials(encoder, n_speakers)))
         every, nearest = results[:, :2].mean(axis=0)
-        print(f"{ENCODER}, {n_speakers} speaker(s), {len(results)} sets")
+        print(f"{n_speakers} speaker(s), {len(results)} sets")
         print(f"  90% intervals cover {every:.0%} of all distances, {nearest:.0%} of the top five")
         for low, high in ((0, 0.5), (0.5, 0.8), (0.8, 1)):
             band = results[(results[:, 2] > low) & (results[:, 2] <= high)]
@@ -66,4 +76,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -15,8 +15,6 @@ from typing import Any, NamedTuple
 import av
 
 from isophone import Warehouse
-from isophone.ingest.store.connection import reading
-from isophone.warehouse.project import TemporaryModels
 
 LANGUAGES = ("fin", "tam", "tur", "vie", "yor")
 
@@ -88,10 +86,8 @@ def copy_corpus(fleurs: Path, folder: Path, recorder: Recorder | None) -> Path:
 
 
 def mean_distance(warehouse: Warehouse, ignore_microphones: bool) -> float:
-    """The models that lead to `lda_cosine` alone take a fraction of the time of a build."""
-    with reading(warehouse.path) as con:
-        models = TemporaryModels(con, {"ignore_microphones": ignore_microphones})
-        return models.ref("int_speech_distances").mean("lda_cosine").fetchall()[0][0]
+    warehouse.build(ignore_microphones=ignore_microphones, n_permutations=19, n_resamples=10)
+    return warehouse.sql("select avg(lda_cosine) from language_distances")[0][0].as_py()
 
 
 def main(data: str, encoder: str | None = None) -> None:

@@ -1,13 +1,23 @@
 """Studies whose true distances are known: made up, or drawn from the atlas's speakers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from common_voice_atlas import ingest_clips
 from numpy.random import Generator
 
+from isophone import Warehouse
 from isophone.analytics.arrays import Codes, Floats, cosine_distances, group_means, rows_by_group
-from isophone.warehouse.study.clips import Clips
+from isophone.ingest.store.connection import reading
+from isophone.warehouse.build import build
+from isophone.warehouse.clips import Clips
+from isophone.warehouse.tables import square_of
 
 DIMENSIONS = 512
 # Variances in each dimension, beside 1 for the languages. Ten clips then hold nearly as much noise
@@ -44,12 +54,17 @@ def true_distances(centres: Floats) -> Floats:
     return cosine_distances(centred, centred)
 
 
-def made_up(centres: Floats, sizes: Sequence[Speakers], rng: Generator) -> Clips:
+def made_up(
+    centres: Floats,
+    sizes: Sequence[Speakers],
+    rng: Generator,
+    variances: tuple[float, float] = (SPEAKER_VARIANCE, CLIP_VARIANCE),
+) -> Clips:
     n_clips = np.concatenate(sizes)
     speakers = np.repeat(np.arange(len(n_clips)), n_clips)
     languages = np.repeat(np.arange(len(sizes)), [sum(own) for own in sizes])
-    voices = rng.normal(0, SPEAKER_VARIANCE**0.5, (len(n_clips), centres.shape[1]))
-    noise = rng.normal(0, CLIP_VARIANCE**0.5, (len(speakers), centres.shape[1]))
+    voices = rng.normal(0, variances[0] ** 0.5, (len(n_clips), centres.shape[1]))
+    noise = rng.normal(0, variances[1] ** 0.5, (len(speakers), centres.shape[1]))
     return as_clips(centres[languages] + voices[speakers] + noise, languages, speakers)
 
 
@@ -89,3 +104,65 @@ class Population:
         speakers = np.repeat(np.arange(len(drawn)), clips_each)
         vectors = self.speakers[drawn[speakers]] + rng.choice(self.clip_deviations, len(speakers))
         return as_clips(vectors, self.languages[drawn[speakers]], speakers)
+
+
+class Result(NamedTuple):
+    """Of one study, with its languages in order. NaN is NULL."""
+
+    distances: Floats
+    low: Floats
+    high: Floats
+    highest_support: float
+    n_dropped: int
+
+
+def built(
+    studies: Sequence[Clips], is_built_in: bool, with_trees: bool = False, **settings: Any
+) -> list[Result]:
+    """Ingest and build the studies. Their vectors are the default encoder's if `is_built_in`.
+
+    A build takes seconds, so they share one where that changes nothing: each as an encoder of its
+    own, or in the built-in space as further languages.
+    """
+    if is_built_in and len(studies) > (size := 1 if with_trees else 5):
+        batches = (studies[start : start + size] for start in range(0, len(studies), size))
+        return [one for batch in batches for one in built(batch, True, with_trees, **settings)]
+    studies = [
+        replace(
+            one,
+            **{name: f"{n:03} " + getattr(one, name) for name in ("ids", "languages", "speakers")},
+        )
+        for n, one in enumerate(studies)
+    ]
+    with TemporaryDirectory() as folder:
+        warehouse = Warehouse(Path(folder, "simulated.duckdb"))
+        if is_built_in:
+            ingest_clips(warehouse, sum(studies[1:], studies[0]))
+        for number, one in enumerate(() if is_built_in else studies):
+            columns = {
+                "language": one.languages,
+                "speaker": one.speakers,
+                "embedding": list(one.vectors),
+            }
+            pq.write_table(pa.table(columns), file := Path(folder, f"{number}.parquet"))
+            warehouse.ingest_embeddings(file, f"study {number}")
+        select = ["+tree_nodes" if with_trees else "+int_speech_distances"]
+        build(warehouse.path, {"min_clips": 2, **settings}, select)
+        with reading(warehouse.path) as con:
+            pairs = con.sql("from main_intermediate.int_speech_distances").to_arrow_table()
+            used = con.sql("from main_intermediate.int_used_points").select("language").fetchall()
+            supports = con.sql(
+                "select members[1], support from tree_nodes where tree = 'overall' and support >= 0"
+                if with_trees
+                else "select '', 0 limit 0"
+            ).fetchall()
+    return [
+        Result(
+            square_of(pairs, "lda_cosine", one.names),
+            square_of(pairs, "lda_cosine_low", one.names),
+            square_of(pairs, "lda_cosine_high", one.names),
+            max((support for name, support in supports if name in one.names), default=0),
+            len(one) - sum(name.startswith(f"{number:03} ") for (name,) in used),
+        )
+        for number, one in enumerate(studies)
+    ]

@@ -4,25 +4,30 @@
 #}
 
 {% macro open_build_log() %}
-    create schema if not exists main_intermediate;
-    create table if not exists main_intermediate.build_log (
-        relation varchar, revision bigint, settings varchar, has_failed boolean
-    );
     {% if execute %}
-        create or replace temp table current_models as
-        from (values
-            {% for node in graph.nodes.values()
-                if node.resource_type == 'model' and node.package_name == 'isophone'
-                and node.config.materialized != 'ephemeral' %}
-                ('{{ node.alias }}'){{ ',' if not loop.last }}
-            {% endfor %}
-        ) as models (relation);
-        {# No model any more, so `isophone remove` would take it for a table of the user's. #}
-        drop table if exists main_intermediate.int_atlas_credits;
-        delete from main_intermediate.build_log
-        where relation not in (select relation from current_models);
-        insert into main_intermediate.build_log by name
-        from current_models anti join main_intermediate.build_log using (relation);
+        {% set models = [] %}
+        {% for node in graph.nodes.values()
+            if node.resource_type == 'model' and node.package_name == 'isophone' %}
+            {% do models.append(node.alias) %}
+        {% endfor %}
+        {% set retired = run_query("
+            create schema if not exists main_intermediate;
+            create table if not exists main_intermediate.build_log (
+                relation varchar, revision bigint, settings varchar, has_failed boolean
+            );
+            select if(table_type = 'VIEW', 'view', 'table'), table_schema, table_name
+            from information_schema.tables
+            semi join main_intermediate.build_log on table_name = relation
+            where table_catalog = current_database() and table_name not in " ~ models ~ "
+                and table_schema in ('main_intermediate', 'main_staging')
+        ") %}
+        {# `isophone remove` would take an earlier version's models for tables of the user's. #}
+        {% for kind, schema, name in retired %}
+            drop {{ kind }} {{ adapter.quote(schema) }}.{{ adapter.quote(name) }};
+        {% endfor %}
+        delete from main_intermediate.build_log where relation not in {{ models }};
+        insert into main_intermediate.build_log (relation)
+        select unnest({{ models }}) except select relation from main_intermediate.build_log;
     {% endif %}
 {% endmacro %}
 

@@ -35,11 +35,34 @@
     end
 {%- endmacro %}
 
-{# Half of Student's 90% interval for the mean of a column. From five degrees of freedom on, a
-   series gives the quantile to two decimals. #}
+{# Student's t for a 90% interval. From five degrees of freedom on, this is good to two decimals. #}
+{% macro t_quantile(freedom) -%}
+    (1.645 + 1.524 / {{ freedom }} + 1.63 / {{ freedom }} ^ 2)
+{%- endmacro %}
+
+{# Half of that interval for the mean of a column. #}
 {% macro half_interval(column) -%}
     stddev_samp({{ column }}) / sqrt(count(*)) * coalesce(
-        [6.314, 2.920, 2.353, 2.132][count(*) - 1],
-        1.645 + 1.524 / (count(*) - 1) + 1.63 / (count(*) - 1) ^ 2
+        [6.314, 2.920, 2.353, 2.132][count(*) - 1], {{ t_quantile('(count(*) - 1)') }}
     )
+{%- endmacro %}
+
+{# What two rows of language facts say of the pair. #}
+{% macro pair_facts(a, b) -%}
+    {{ a }}.language as language_a,
+    {{ b }}.language as language_b,
+    {{ a }}.latitude = {{ b }}.latitude and {{ a }}.longitude = {{ b }}.longitude
+        as shares_coordinates,
+    -- Two villages that are only known to be of one language are not 0 km apart.
+    case
+        when not (shares_coordinates and {{ a }}.has_borrowed_place and {{ b }}.has_borrowed_place)
+            then {{ great_circle_km(a, b) }}
+    end as geographic_km,
+    case
+        when {{ a }}.is_genealogical and {{ b }}.is_genealogical
+            then {{ a }}.family = {{ b }}.family
+    end as same_family,
+    {{ a }}.asjp_doculect = {{ b }}.asjp_doculect as shares_word_list,
+    case when not shares_word_list then {{ a }}.asjp_doculect end as doculect_a,
+    case when not shares_word_list then {{ b }}.asjp_doculect end as doculect_b
 {%- endmacro %}

@@ -12,6 +12,7 @@ from itertools import combinations_with_replacement
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection as Connection
 
@@ -21,7 +22,8 @@ from isophone.ingest.languages import resolve_labels
 from isophone.ingest.languages.shipped import DATA, shipped_rows
 from isophone.ingest.reference_data import ingest_asjp
 from isophone.ingest.store.connection import reading
-from isophone.warehouse.languages.lookups import distances_of, language_facts
+from isophone.warehouse.facts import language_facts
+from isophone.warehouse.lexicon import SIDES, lexical_distances
 
 
 def main(release: Path) -> None:
@@ -45,8 +47,10 @@ def covered_languages() -> list[str]:
 
 
 def write_choices(con: Connection, keys: list[str]) -> list[str]:
-    standard = language_facts(con, keys, "standard")["asjp_doculect"].to_pylist()
-    first = language_facts(con, keys, "first")["asjp_doculect"].to_pylist()
+    standard, first = (
+        [row["asjp_doculect"] for row in language_facts(con, keys, word_list=rule).values()]
+        for rule in ("standard", "first")
+    )
     with (DATA / "word_lists.csv").open("w", encoding="utf-8", newline="") as file:
         rows = [("language", "standard", "first"), *zip(keys, standard, first, strict=True)]
         csv.writer(file, lineterminator="\n").writerows(rows)
@@ -54,9 +58,8 @@ def write_choices(con: Connection, keys: list[str]) -> list[str]:
 
 
 def write_distances(con: Connection, doculects: list[str]) -> None:
-    pairs = list(combinations_with_replacement(doculects, 2))
-    table = distances_of(con, pairs, keep_loans=False)
-    with_loans = distances_of(con, pairs, keep_loans=True)
+    pairs = pa.table(list(zip(*combinations_with_replacement(doculects, 2), strict=True)), SIDES)
+    table, with_loans = (lexical_distances(con, pairs, keep_loans) for keep_loans in (False, True))
     for column in ("ldnd", "n_concepts"):
         table = table.append_column(f"{column}_with_loans", with_loans[column])
     pq.write_table(table, DATA / "ldnd.parquet", compression="zstd", compression_level=19)

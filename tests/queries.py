@@ -4,11 +4,17 @@ import os
 import subprocess
 import sys
 from contextlib import contextmanager
+from itertools import combinations
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
-from isophone.ingest.store.connection import CONFIG
+from isophone.ingest.store.connection import CONFIG, reading
+from isophone.warehouse.build import build
+from isophone.warehouse.choices import unit_facts
+from isophone.warehouse.lexicon import SIDES
+from isophone.warehouse.project import project_folder
 
 
 def rows(db, query, *parameters):
@@ -69,3 +75,26 @@ def notebook(db):
         finally:
             process.communicate(b"\n")
     assert process.returncode == 0
+
+
+def model_files():
+    files = (project_folder() / "models").rglob("*")
+    return {file.stem: file for file in files if file.suffix in (".sql", ".py")}
+
+
+def model_rows(db, name, columns="*", **settings):
+    """From a build of only what one model needs, which takes half the time of a whole one."""
+    build(db, settings, [f"+{name}"])
+    schema = "main_intermediate" if name.startswith("int_") else "main"
+    return rows(db, f"select {columns} from {schema}.{name} order by all")
+
+
+def study_facts(db, **settings):
+    """Each unit's row of `int_language_facts`, with no build."""
+    with reading(db) as con:
+        return {row["language"]: row for row in unit_facts(con, settings)}
+
+
+def word_list_pairs(doculects):
+    pairs = combinations(sorted(set(filter(None, doculects))), 2)
+    return pa.Table.from_pylist([dict(zip(SIDES, pair, strict=True)) for pair in pairs])

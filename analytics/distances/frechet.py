@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.spatial.distance import squareform
 
 from isophone.analytics.arrays import Codes, Floats
 from isophone.analytics.threads import side_by_side
@@ -23,23 +22,31 @@ def frechet_distance(a: Floats, b: Floats) -> float:
     return max(float(shift @ shift + (root_a**2).sum() + (root_b**2).sum() - 2 * overlap), 0.0)
 
 
-def frechet_matrix(samples: Sequence[Floats]) -> Floats:
-    """The same for every two of many samples of one size."""
-    means = np.array([sample.mean(axis=0, dtype=float) for sample in samples])
-    roots = np.array([_covariance_root(sample) for sample in samples])
-    n, size, width = roots.shape
-    traces = np.einsum("nij,nij->n", roots, roots)
+class Gaussians:
+    """Many samples of one size, for the same distance between any two of them."""
 
-    def with_later(first: int) -> Floats:
-        later = slice(first + 1, None)
-        products = (roots[later].reshape(-1, width) @ roots[first].T).reshape(-1, size, size)
+    def __init__(self, samples: Sequence[Floats]) -> None:
+        self.means = np.array([sample.mean(axis=0, dtype=float) for sample in samples])
+        self.roots = np.array([_covariance_root(sample) for sample in samples])
+        self.traces = np.einsum("nij,nij->n", self.roots, self.roots)
+
+    def distances(self, one: "Gaussians", row: int = 0, among: slice = slice(None)) -> Floats:
+        """From a row of `one` to these."""
+        roots, (size, width) = self.roots[among], self.roots.shape[1:]
+        products = (roots.reshape(-1, width) @ one.roots[row].T).reshape(-1, size, size)
         # These eigenvalues are the squared singular values, and take half as long to find.
         squares = np.linalg.eigvalsh(products @ products.transpose(0, 2, 1))
         overlaps = np.sqrt(np.maximum(squares, 0)).sum(axis=1)
-        shifts = ((means[later] - means[first]) ** 2).sum(axis=1)
-        return np.maximum(shifts + traces[first] + traces[later] - 2 * overlaps, 0)
+        shifts = ((self.means[among] - one.means[row]) ** 2).sum(axis=1)
+        return np.maximum(shifts + one.traces[row] + self.traces[among] - 2 * overlaps, 0)
 
-    return np.asarray(squareform(np.concatenate(list(side_by_side(with_later, range(n), n)))))
+
+def frechet_matrix(samples: Sequence[Floats]) -> Floats:
+    from scipy.spatial.distance import squareform  # slow to import, and `place` has no use for it
+
+    every, n = Gaussians(samples), len(samples)
+    later = side_by_side(lambda a: every.distances(every, a, slice(a + 1, None)), range(n), n)
+    return np.asarray(squareform(np.concatenate(list(later))))
 
 
 def _covariance_root(vectors: Floats) -> Floats:

@@ -33,13 +33,14 @@ def feature_distances(values: Floats, ranges: Floats) -> tuple[Floats, Floats]:
     return differences / np.where(is_enough, counts, np.nan), counts
 
 
-def standard_scores(values: Floats) -> Floats:
-    """Among the languages that have every feature. The others' rows are all NaN."""
+def standard_scores(values: Floats, n_known: int | None = None) -> Floats:
+    """Against the first rows that have every feature. A row that lacks one is all NaN."""
     is_whole = ~np.isnan(values.sum(axis=1))
-    if is_whole.sum() < 3:
+    known = values[:n_known][is_whole[:n_known]]
+    if len(known) < 3:
         return np.full(values.shape, np.nan)
-    spreads = values[is_whole].std(axis=0)
-    scores = (values - values[is_whole].mean(axis=0)) / np.where(spreads > 0, spreads, 1)
+    spreads = known.std(axis=0)
+    scores = (values - known.mean(axis=0)) / np.where(spreads > 0, spreads, 1)
     return np.where(is_whole[:, None], scores, np.nan)
 
 

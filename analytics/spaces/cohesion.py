@@ -1,4 +1,4 @@
-"""Whether the clips of one language make one cloud with a settled place."""
+"""Whether the clips of one language make one cloud."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -6,13 +6,12 @@ from functools import cache
 import numpy as np
 from scipy.linalg import eigh
 
-from isophone.analytics.arrays import Codes, Floats, group_sums, unit_rows
+from isophone.analytics.arrays import Codes, Floats, unit_rows
 
 SMALLEST_CLUSTER = 0.15
 FEWEST_IN_CLUSTER = 3
 # Cutting a normal cloud in two explains 64% of its variance, and an even spread 75%.
 LEAST_SEPARATION = 0.8
-N_HALVINGS = 20
 
 
 @dataclass(frozen=True)
@@ -54,14 +53,3 @@ def _separation_by_chance(n: int) -> float:
     """What one normal cloud in 500 reaches. Past 100 points that is below LEAST_SEPARATION."""
     samples = np.random.default_rng(0).normal(size=(5000, min(n, 100)))
     return float(np.quantile(_best_cuts(samples)[0], 0.998))
-
-
-def split_half_correlation(points: Floats, groups: Codes, others: Floats, seed: int) -> float:
-    """How alike two random halves of the groups are in their distances to unit vectors."""
-    n_groups = groups.max() + 1
-    sums = group_sums(points, groups, n_groups)
-    halves = np.tile(np.arange(n_groups) % 2, (N_HALVINGS, 1))
-    halves = np.random.default_rng(seed).permuted(halves, axis=1)
-    profiles = unit_rows(np.array([halves, 1 - halves]) @ sums) @ others.T
-    first, second = unit_rows(profiles - profiles.mean(axis=2, keepdims=True))
-    return float((first * second).sum(axis=1).mean())

@@ -5,21 +5,25 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg import eigh
 
-from isophone.analytics.arrays import Codes, Floats, group_means
-from isophone.analytics.spaces.lda import within_covariance
+from isophone.analytics.arrays import Codes, Floats, group_means, row_chunks
+from isophone.analytics.spaces.lda import with_fixed_signs
 
 
-def principal_axes(vectors: Floats, most: int) -> tuple[Floats, Floats]:
-    """The leading axes as columns, and their shares of the variance. Flat axes are left out."""
-    as_one = np.zeros(len(vectors), int)
-    covariance = within_covariance(vectors, as_one, group_means(vectors, as_one))
-    width, total = len(covariance), np.trace(covariance)
-    variances, axes = eigh(covariance, subset_by_index=(max(width - most, 0), width - 1))
+def principal_components(vectors: Floats, most: int) -> tuple[Floats, Floats]:
+    """Each row's scores, and each component's share of the variance. Flat ones are left out.
+
+    scikit-learn would take a second to import, and a copy of all the vectors.
+    """
+    mean, chunks = group_means(vectors, np.zeros(len(vectors), int)), list(row_chunks(len(vectors)))
+    scatter = np.zeros((vectors.shape[1],) * 2)
+    for rows in chunks:
+        residuals = vectors[rows] - mean
+        scatter += residuals.T @ residuals
+    width, total = len(scatter), np.trace(scatter)
+    variances, axes = eigh(scatter, subset_by_index=(max(width - most, 0), width - 1))
     kept = np.flatnonzero(variances > 1e-10 * total)[::-1]
-    axes = axes[:, kept]
-    # An axis has no natural sign. Fixing one keeps plots the same from machine to machine.
-    signs = np.sign(axes[np.abs(axes).argmax(axis=0), range(len(kept))])
-    return axes * signs, variances[kept] / total
+    axes = with_fixed_signs(axes[:, kept])
+    return np.vstack([(vectors[rows] - mean) @ axes for rows in chunks]), variances[kept] / total
 
 
 def on_principal_axes(distances: Floats, first: Codes, second: Codes) -> Iterator[Floats]:

@@ -10,15 +10,14 @@ from isophone.analytics.arrays import (
     Codes,
     Floats,
     Mask,
-    group_means,
     group_sums,
     row_chunks,
+    rows_by_group,
     unit_rows,
 )
+from isophone.analytics.spaces.noise import UNKNOWN
 
 Metric = Literal["cosine", "euclidean"]
-
-TILE = 2048
 
 
 def silhouettes(vectors: Floats, codes: Codes, metric: Metric) -> Floats:
@@ -27,58 +26,32 @@ def silhouettes(vectors: Floats, codes: Codes, metric: Metric) -> Floats:
     This is Rousseeuw's (1987) silhouette. With one language, or one clip in a language, it is 0.
     """
     counts = np.bincount(codes)
-    scores = np.zeros(len(codes))
-    if len(counts) < 2:
-        return scores
-    totals_for = _cosine_totals if metric == "cosine" else _euclidean_totals
-    for rows, totals in totals_for(vectors, codes, counts):
-        own = np.arange(len(totals)), codes[rows]
-        peers = counts[codes[rows]] - 1
+    if not 1 < len(counts) < len(codes):
+        return np.zeros(len(codes))
+    if metric == "cosine":
+        return _cosine_silhouettes(vectors, codes, counts)
+    from sklearn import config_context, metrics  # a second to import
+
+    with config_context(working_memory=128):
+        return metrics.silhouette_samples(vectors[:], codes).astype(float)
+
+
+def _cosine_silhouettes(vectors: Floats, codes: Codes, counts: Codes) -> Floats:
+    """A cosine is linear in unit vectors, so their sums spare us the pairs of clips."""
+    chunks, scores = list(row_chunks(len(codes))), np.zeros(len(codes))
+    sums = sum(
+        group_sums(unit_rows(vectors[rows].astype(float)), codes[rows], len(counts))
+        for rows in chunks
+    )
+    for rows in chunks:
+        totals = counts - unit_rows(vectors[rows].astype(float)) @ np.transpose(sums)
+        own, peers = (np.arange(len(totals)), codes[rows]), counts[codes[rows]] - 1
         within = totals[own] / np.maximum(peers, 1)
         totals[own] = np.inf
         between = (totals / counts).min(axis=1)
         larger = np.maximum(within, between)
         np.divide(between - within, larger, out=scores[rows], where=(peers > 0) & (larger > 0))
     return scores
-
-
-def _cosine_totals(vectors: Floats, codes: Codes, counts: Codes) -> Iterable[tuple[slice, Floats]]:
-    """Summed distances to each language. Cosine is linear in unit vectors, so sums suffice."""
-    chunks = list(row_chunks(len(codes)))
-    sums = np.zeros((len(counts), vectors.shape[1]))
-    for rows in chunks:
-        sums += group_sums(unit_rows(vectors[rows].astype(float)), codes[rows], len(counts))
-    for rows in chunks:
-        yield rows, counts - unit_rows(vectors[rows].astype(float)) @ sums.T
-
-
-def _euclidean_totals(
-    vectors: Floats, codes: Codes, counts: Codes
-) -> Iterable[tuple[slice, Floats]]:
-    """Quadratic by nature, so it goes tile by tile and meets each pair of clips once."""
-    # Centring keeps single precision accurate when the squared distances are expanded.
-    centre = group_means(vectors, np.zeros(len(codes), int))[0].astype(np.float32)
-    tiles = list(row_chunks(len(codes), TILE))
-    totals = np.zeros((len(codes), len(counts)))
-    for index, rows in enumerate(tiles):
-        a = vectors[rows].astype(np.float32) - centre
-        for columns in tiles[index:]:
-            b = vectors[columns].astype(np.float32) - centre
-            distances = (-2 * a) @ b.T
-            distances += np.einsum("ij,ij->i", a, a)[:, None]
-            distances += np.einsum("ij,ij->i", b, b)
-            np.sqrt(np.maximum(distances, 0, out=distances), out=distances)
-            if columns == rows:
-                np.fill_diagonal(distances, 0)
-            else:
-                _add_by_group(totals[columns], distances.T, codes[rows])
-            _add_by_group(totals[rows], distances, codes[columns])
-        yield rows, totals[rows]
-
-
-def _add_by_group(totals: Floats, distances: Floats, codes: Codes) -> None:
-    present = np.unique(codes)
-    totals[:, present] += distances @ (codes[:, None] == present).astype(np.float32)
 
 
 def seeded_draws(ids: Iterable[str], seed: int) -> Codes:
@@ -102,3 +75,15 @@ def lowest_share(scores: Floats, codes: Codes, share: float) -> Mask:
         return np.zeros(len(codes), bool)
     quota = np.floor(np.bincount(codes) * share + 1e-9)
     return ranks_within(codes, scores) < quota[codes]
+
+
+def folds_of(codes: Codes, speakers: Codes, n_folds: int) -> Codes:
+    """Each language's speakers are dealt in turn, or its clips if that has only one or none."""
+    parts = np.where(speakers == UNKNOWN, -1 - np.arange(len(codes)), speakers)
+    folds, dealt = np.empty(len(codes), int), 0
+    for rows in rows_by_group(codes):
+        own = parts[rows] if np.ptp(parts[rows]) else rows
+        _, first, numbers = np.unique(own, return_index=True, return_inverse=True)
+        folds[rows] = (dealt + first.argsort().argsort()[numbers]) % n_folds
+        dealt += len(first)
+    return folds

@@ -1,71 +1,69 @@
 """Finding the clips that are of another language than the rest of their set.
 
-A clip's likeness to a language is the cosine between them, seen from the centre of the space.
-docs/methods/distances.md gives the rule and how its limits were chosen.
+A clip's likeness to the rest is the cosine between them. No other language enters the rule, so a
+set has the same strays in any study and under any label.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from isophone.analytics.arrays import Floats, Mask, unit_rows
+from isophone.analytics.arrays import Codes, Floats, Mask, encode, group_means, unit_rows
+from isophone.analytics.spaces.noise import USUAL_S
 
-# A clip's foreignness is the share of the usual likeness to its fellows that it has lost, plus any
-# lead in its likeness to another language. Short vectors give noisier cosines, so the least
-# foreignness of a stray runs between these, by the number of dimensions.
-DIMENSIONS, LEAST_FOREIGNNESS = (512, 1536), (0.8, 0.58)
-# That is for a clip of this length. The limit rises by this much for each halving of it.
-USUAL_S, PER_HALVING = 8.0, 0.12
-# The loss must also be this many times the spread of a cosine. Where the languages hardly differ,
-# chance alone would meet the first limit.
-DEVIATIONS = 3.5
-SD_PER_MAD = 1.4826
 FEWEST_CLIPS = 4  # among fewer, there is no telling which are the rest
-ROUNDS = 6
+ROUNDS = 4
 
 
-class Strays(NamedTuple):
-    is_stray: Mask
-    own_likeness: Floats  # each clip's, to the mean of its fellows that are no strays
+def find_strays(
+    points: Floats, seconds: Floats, speakers: Codes, most_lost: float, by_chance: float
+) -> Mask:
+    """A stray has lost more than the share `most_lost` of the usual likeness, and more of a cosine
+    than it could `by_chance`. Clips count by their lengths, which may be NaN."""
+    everything = np.ones(len(points), bool)
+    if len(points) < FEWEST_CLIPS:
+        return ~everything
+    points, seconds = unit_rows(points), np.nan_to_num(seconds, nan=USUAL_S)
+    # A short clip is noisier, and so is less like anything.
+    expected = seconds**0.25
+
+    def belonging(candidates: Mask) -> Mask:
+        """Strays pull the mean towards themselves, so this grows from the better half."""
+        kept = candidates
+        for _ in range(ROUNDS):
+            likeness = likeness_to(points, kept * seconds)
+            kept = candidates & (likeness >= _median(likeness[candidates], seconds[candidates]))
+        for _ in range(ROUNDS):
+            likeness = likeness_to(points, kept * seconds)
+            usual = _median((likeness / expected)[kept], seconds[kept]) * expected
+            chance = by_chance * np.sqrt(1 - np.minimum(usual**2, 1))
+            kept = usual - likeness <= np.maximum(most_lost * usual, chance)
+        return kept
+
+    kept = belonging(everything)
+    if kept.all():
+        return ~kept
+    # The search leans towards clips that are much alike, even if they are the lesser part.
+    if seconds[kept].sum() <= seconds[~kept].sum():
+        kept = belonging(~kept)
+    numbers = encode(speakers)
+    # Keeping one part of a mixture would give it a direction that it lacks. So what is kept must
+    # be the greater part, in which each speaker's further speech counts less and less.
+    sizes = (np.sqrt(np.bincount(numbers, seconds * part)).sum() for part in (kept, ~kept))
+    if next(sizes) <= next(sizes):
+        return ~everything
+    # Nor may it hold together only by each speaker's likeness to themselves.
+    voices = unit_rows(group_means(points[kept], encode(numbers[kept])))
+    together = likeness_to(voices, np.ones(len(voices))).mean() if len(voices) > 1 else 1
+    return ~kept & (together**2 > by_chance**2 * (1 - together**2) and together > 0)
 
 
-def find_strays(points: Floats, seconds: Floats, likenesses: Floats) -> Strays:
-    """For one set's clips, whose lengths may be NaN, and their likeness to each other language."""
-    points = unit_rows(points)
-    kept = np.ones(len(points), bool)
-    if len(points) >= FEWEST_CLIPS:
-        halvings = np.nan_to_num(np.log2(USUAL_S / seconds)).clip(-1, 3)
-        limits = np.interp(points.shape[1], DIMENSIONS, LEAST_FOREIGNNESS) + PER_HALVING * halvings
-        kept = _belonging(points, likenesses, limits, kept)
-        # The search leans towards clips that are much alike, even if they are the fewer.
-        if kept.mean() < 0.5:
-            kept = max(kept, _belonging(points, likenesses, limits, ~kept), key=np.sum)
-    return Strays(~kept, _likeness_to(points, kept))
+def likeness_to(directions: Floats, weights: Floats) -> Floats:
+    """Each unit vector's cosine to the weighted sum of the others."""
+    total = weights @ directions
+    products = directions @ total
+    squares = total @ total - 2 * weights * products + weights**2
+    return (products - weights) / np.sqrt(np.maximum(squares, 1e-6))
 
 
-def _belonging(points: Floats, likenesses: Floats, limits: Floats, candidates: Mask) -> Mask:
-    """Strays pull the mean towards themselves, so this grows from the candidates' better half."""
-    kept, best = candidates, likenesses.max(axis=1)
-    for _ in range(ROUNDS):
-        own = _likeness_to(points, kept)
-        kept = candidates & (own >= np.quantile(own[candidates], 0.5, method="lower"))
-    chance = _spread(likenesses[kept])
-    for _ in range(ROUNDS):
-        own = _likeness_to(points, kept)
-        usual = float(np.median(own[kept]))
-        foreignness = (usual - own) / max(usual, 1e-9) + np.maximum(best - own, 0)
-        kept = (foreignness < limits) | (usual - own <= DEVIATIONS * chance)
-    return kept
-
-
-def _likeness_to(points: Floats, kept: Mask) -> Floats:
-    """Each point's cosine to the sum of the kept ones, itself left out."""
-    total = kept @ points
-    products, own = points @ total, kept * np.einsum("ij,ij->i", points, points)
-    squares = total @ total - 2 * kept * products + own
-    return (products - own) / np.sqrt(np.maximum(squares, 1e-12))
-
-
-def _spread(columns: Floats) -> float:
-    """The standard deviation within a column, from differences so that few rows will do."""
-    return float(SD_PER_MAD * np.median(np.abs(np.diff(columns, axis=0))) / np.sqrt(2))
+def _median(values: Floats, weights: Floats) -> float:
+    order = values.argsort()
+    return float(values[order][weights[order].cumsum().searchsorted(weights.sum() / 2)])

@@ -7,6 +7,7 @@ from typer import Exit
 from typer.core import TyperGroup
 
 from isophone.base.errors import IsophoneError
+from isophone.base.garbage import rare_collections
 from isophone.cli.output import tolerate_any_console
 
 RESUME = "What was finished is stored, and the same command carries on from there."
@@ -15,7 +16,8 @@ RESUME = "What was finished is stored, and the same command carries on from ther
 class GroupWithoutTracebacks(TyperGroup):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         tolerate_any_console()
-        return super().main(*args, **kwargs)
+        with rare_collections():
+            return super().main(*args, **kwargs)
 
     def invoke(self, ctx: Any) -> Any:
         try:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 import numpy as np
-from more_itertools import map_reduce
+from more_itertools import flatten, map_reduce
 from scipy.io import wavfile
 
 from isophone.base.atomic_files import replacing
@@ -18,8 +18,7 @@ from isophone.exports.request import Request
 from isophone.ingest.audio.decoding import SAMPLE_RATE, AudioError, AudioFile, resampled
 from isophone.ingest.corpora.annotations.transcriptions import names_other_text
 from isophone.ingest.corpora.containers import unpack
-from isophone.warehouse.placement.donors import donor_languages
-from isophone.warehouse.project import TemporaryModels
+from isophone.place.donors import donor_languages
 from isophone.warehouse.tables import Row, rows_of
 
 TEXT_COLUMNS = ("text", "sentence", "raw_text", "raw_transcription", "transcription", "transcript")
@@ -111,8 +110,8 @@ def donor_stretches(request: Request, copies: Path, loads: Callable[[str], bool]
 def _rows(request: Request) -> list[Row]:
     con, donors = request.con, None
     if request.donors:
-        facts = rows_of(TemporaryModels(con).ref("int_placement_languages"))
-        donors = sorted(donor_languages(request.donors, facts))
+        known = con.sql("select distinct neighbor from placements").fetchall()
+        donors = sorted(donor_languages(con, request.donors, flatten(known)))
     sets = [name for (name,) in con.sql("select distinct language from placed_sets").fetchall()]
     if not request.set and len(sets) != 1:
         choice = f"Name one with --set: {listed(sorted(sets))}." if sets else ""

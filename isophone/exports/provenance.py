@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from isophone.base.progress import counted
+from isophone.base.progress import plural
 from isophone.base.sql import scalar
 from isophone.exports.request import Request
 from isophone.ingest.measures.records import title_of
@@ -42,11 +42,11 @@ def credits(request: Request, space: Space | None = None) -> list[Credit]:
 
 def describe_space(space: Space) -> str:
     made = f"Made by isophone with the encoder {space.encoder} and the {space.recipe} recipe."
-    if space.space_size is None:
+    if space.name is None:
         return made
-    size = counted(space.space_size, noun_for(space.unit))
-    atlas = ", counting the atlas" if space.uses_atlas else ""
-    return f"{made} lda_cosine is relative to a space of {size}{atlas}."
+    doubt = f" These {plural(noun_for(space.unit))} cannot be told apart."
+    scale = f"{made} lda_cosine is in the space {space.name}."
+    return scale + doubt if space.languages_differ is False else scale
 
 
 def describe_measure(request: Request) -> str:

@@ -15,7 +15,7 @@ from isophone.exports.options import Options
 from isophone.warehouse.publishing import Space, choose_space
 
 if TYPE_CHECKING:
-    from isophone.warehouse.placement.joint import JointMatrix
+    from isophone.place.joint import JointMatrix
 
 # Whoever types one of these expects a file, not a folder of that name.
 FILE_SUFFIXES = {".csv", ".json", ".parquet", ".pdf", ".png", ".svg", ".tsv", ".xlsx", ".zip"}
@@ -33,13 +33,16 @@ class Request(Options):
         space = choose_space(self.con, self.encoder)
         if not self.include_placed:
             return space
-        size = self.joint.matrix.space_size
-        return replace(space, recipe="placement", unit="language", space_size=size, uses_atlas=None)
+        own = self.joint.matrix
+        return replace(
+            space, recipe="default", unit="language", space_size=own.space_size, name=own.space,
+            languages_differ=True,
+        )  # fmt: skip
 
     @cached_property
     def joint(self) -> "JointMatrix":
         """The placed sets among their references."""
-        from isophone.warehouse.placement.joint import joint_matrix
+        from isophone.place.joint import joint_matrix
 
         if (self.measure, self.tree) != (Options.measure, Options.tree):
             raise IsophoneError(

@@ -1,21 +1,32 @@
 """The whole of `isophone place`: ingest recordings as queries, then rank them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
 
 from isophone.base.progress import notify
+from isophone.ingest.atlases.built_in import atlas_named
 from isophone.ingest.options import IngestOptions
 from isophone.ingest.pipeline import ingest_audio
 from isophone.ingest.store.connection import reading
-from isophone.warehouse.placement import placing
-from isophone.warehouse.placement.confusions import confusions_table
-from isophone.warehouse.placement.donors import donor_languages
-from isophone.warehouse.placement.sets import set_distances
-from isophone.warehouse.project import TemporaryModels
-from isophone.warehouse.tables import from_rows, rows_of, where
+from isophone.ingest.store.default_encoder import default_encoder
+from isophone.place.confusions import COLUMNS as CONFUSION_COLUMNS
+from isophone.place.confusions import Confusions
+from isophone.place.donors import donor_languages
+from isophone.place.inputs import read_inputs
+from isophone.place.placing import PARTS, SET_COLUMNS, Placer
+from isophone.warehouse.encoders import encoder_row
+from isophone.warehouse.project import raw_spans
+from isophone.warehouse.tables import from_rows
+
+SPANS = """
+    select distinct * exclude (role, language) from {spans}
+    where role = 'query' and language in (select unnest(?))
+    order by path, start_s
+"""
 
 
 @dataclass(frozen=True)
@@ -39,62 +50,40 @@ def place(
     with_maps: bool,
     donors: Sequence[str] = (),
 ) -> PlaceResult:
-    summary = ingest_audio(db, recordings, options, role="query")
+    options = replace(options, encoder=options.encoder or default_encoder(db))
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(atlas_named, options.encoder)  # it is kept, and unpacks beside the ingest
+        summary = ingest_audio(db, recordings, options, role="query")
     notify(str(summary))
     if summary.corpus in summary.languages and summary.corpus != recordings.name:
         notify("A file or folder may bear a speaker's name, so name the set with --language.")
     with reading(db) as con:
-        models = TemporaryModels(con)
-        just_ingested = con.from_arrow(pa.table([pa.array(summary.languages, "str")], ["language"]))
-        placer = placing.current_placer(models, summary.encoder)
-        confusions = confusions_table(
-            where(models.ref("int_sets_to_place"), encoder=summary.encoder)
-            .join(just_ingested, "language", "semi")
-            .order("language"),
-            models.ref("int_encoders"),
-            models.ref("int_placement_probabilities"),
-            models.ref("stg_encoder_labels"),
-            models.ref("int_placement_languages"),
-            study=models.ref("int_study_probabilities").limit(0),
-            settings=models.ref("int_settings"),
+        encoder = encoder_row(con, summary.encoder)
+        inputs, confusions = read_inputs(con, encoder), Confusions(con, encoder)
+        names = [name for name in inputs.sets.names if name in summary.languages]
+        spans = con.sql(SPANS.format(spans=raw_spans()), params=[names]).to_arrow_table()
+        known = donor_languages(con, donors, inputs.facts) if donors else inputs.facts
+    placer = Placer(inputs)
+    results = [placer.place(name, with_maps) for name in names]
+
+    def table(part: str, before: str, after: str = "", **more: str) -> pa.Table:
+        rows = (
+            result.about | row | more
+            for result in results
+            for row in getattr(result, part)
+            if part != "ranking" or row["neighbor"] in known
         )
-        spans = where(models.ref("int_clip_spans"), role="query")
-        spans = spans.join(just_ingested, "language", "semi")
-        spans = spans.select("* exclude (role, language)").distinct()
-        span_table = spans.order("path, start_s").to_arrow_table()
-        known = donor_languages(donors, rows_of(models.ref("int_placement_languages")))
-    sets = placer.sets if placer else []
-    results = [
-        placer.place(one, with_maps) for one in sets if placer and one.language in summary.languages
-    ]
-    own = {"encoder": summary.encoder}
+        return from_rows(f"{before}, {PARTS[part]}{after}", rows)
+
     return PlaceResult(
-        placed_sets=from_rows(placing.SET_COLUMNS, [result.about for result in results]),
-        placements=from_rows(
-            f"language varchar, {placing.RANKING_COLUMNS}, space_size integer, encoder varchar",
-            [
-                result.about | row
-                for result in results
-                for row in result.ranking
-                if not donors or row["neighbor"] in known
-            ],
+        placed_sets=from_rows(SET_COLUMNS, [result.about for result in results]),
+        placements=table("ranking", "language varchar", ", space_size integer, encoder varchar"),
+        language_confusions=from_rows(CONFUSION_COLUMNS, confusions.of_sets(names)),
+        placement_maps=table("points", "encoder varchar, language varchar"),
+        clip_neighbors=table(
+            "clips", "encoder varchar, role varchar, language varchar", role="query"
         ),
-        language_confusions=confusions,
-        placement_maps=from_rows(
-            f"encoder varchar, language varchar, {placing.MAP_COLUMNS}",
-            [result.about | row for result in results for row in result.map],
-        ),
-        clip_neighbors=from_rows(
-            f"encoder varchar, role varchar, language varchar, {placing.CLIP_COLUMNS}",
-            [result.about | row | {"role": "query"} for result in results for row in result.clips],
-        ),
-        clip_spans=span_table,
-        explanations=from_rows(
-            f"language varchar, {placing.EXPLANATION_COLUMNS}",
-            [result.about | row for result in results for row in result.explanations],
-        ),
-        set_distances=from_rows(
-            f"encoder varchar, {placing.PAIR_COLUMNS}",
-            [own | row for row in set_distances(sets) if row["language_a"] in summary.languages],
-        ),
+        clip_spans=spans,
+        explanations=table("explanations", "language varchar"),
+        set_distances=table("pairs", "encoder varchar"),
     )

@@ -3,13 +3,14 @@
 from textwrap import fill
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from more_itertools import map_reduce
 from tabulate import tabulate
 
 from isophone.base.progress import counted
 from isophone.place.result import PlaceResult
+from isophone.place.wording import explanation
 from isophone.warehouse.listening import stray_table
-from isophone.warehouse.placement.wording import explanation
 from isophone.warehouse.tables import Row
 
 TOP_CONFUSIONS = 5
@@ -61,7 +62,7 @@ def between_sets(result: PlaceResult, top: int) -> str:
 
 
 def _of_set(table: pa.Table, about: Row) -> list[Row]:
-    return [row for row in table.to_pylist() if row["language"] == about["language"]]
+    return table.filter(pc.field("language") == about["language"]).to_pylist()
 
 
 def _heading(about: Row) -> str:

@@ -7,11 +7,11 @@ from more_itertools import map_reduce
 
 from isophone.base.progress import counted
 from isophone.ingest.measures.records import title_of
+from isophone.place.wording import thin_regions
 from isophone.report.figures import controls, correlations, distances, robustness, trees
 from isophone.report.figures.placed import PlacedSet
 from isophone.report.study import Study
 from isophone.report.wording import filled, joined, p_is
-from isophone.warehouse.placement.wording import thin_regions
 from isophone.warehouse.tables import Row
 
 NEAREST = """
@@ -91,7 +91,7 @@ def _verdicts(placed: list[PlacedSet]) -> Iterator[str]:
 def _no_differences(study: Study) -> Iterator[str]:
     yield (
         f"These {counted(len(study.analysed), study.noun)} cannot be told apart: they differ no "
-        f"more than samples of one {study.noun} would. Read no groups or links into the figures."
+        f"more than samples of one {study.noun} would. So there is no tree, map or correlation."
     )
 
 
@@ -253,10 +253,10 @@ def _surprises(study: Study) -> Iterator[str]:
 def _space(study: Study) -> Iterator[str]:
     space = study.space
     if any(row["lda_cosine"] is not None for row in study.rows(distances.CLOSEST)):
-        yield (
-            f"Speech distance runs from 0 to 2, and is relative to the {space.space_size} "
-            f"{'members' if space.uses_atlas else study.nouns} of the space and to the encoder. "
-            f"Other {study.nouns} or another encoder give other numbers."
+        yield f"Speech distance runs from 0 to 2, and belongs to the space {space.name}. " + (
+            f"No other {study.noun} moves it, but another encoder gives other numbers."
+            if space.centre == "atlas"
+            else f"Other {study.nouns} or another encoder give other numbers."
         )
     if others := [row["encoder"] for row in study.rows(OTHER_ENCODERS)]:
         yield f"The warehouse also has {joined(others)}, which `isophone report --encoder` shows."

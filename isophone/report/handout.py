@@ -10,15 +10,15 @@ from isophone.base.errors import IsophoneError
 from isophone.base.progress import counted
 from isophone.ingest.store.connection import reading
 from isophone.place.result import PlaceResult
+from isophone.place.wording import explanation
 from isophone.report.drawing.rendering import figure_style
 from isophone.report.drawing.roster import Roster, neighbors_of
 from isophone.report.figures import placed
 from isophone.report.markup import pictures_of, template
 from isophone.report.source import Source
 from isophone.report.wording import filled
-from isophone.warehouse.placement.wording import explanation
-from isophone.warehouse.project import TemporaryModels
-from isophone.warehouse.tables import Row, rows_of
+from isophone.warehouse.encoders import credited_sources, encoder_row
+from isophone.warehouse.tables import Row
 
 
 def check_page_path(file: Path) -> None:
@@ -66,15 +66,8 @@ def _part(source: Source, result: PlaceResult, about: Row, roster: Roster) -> Ro
 
 def _credits(db: Path, encoder: str) -> list[str]:
     with reading(db) as con:
-        sources = rows_of(TemporaryModels(con).ref("sources"))
+        sources = credited_sources(con, [encoder_row(con, encoder)])
+    cited = (row for row in sources if row["citation"])
     return sorted(
-        {
-            row["citation"].rstrip(".") + "." + filled(" Licence: {licence}.", row)
-            for row in sources
-            if row["citation"]
-            and (
-                row["kind"] not in ("encoder", "atlas")
-                or row["name"] in (encoder, f"{encoder} atlas")
-            )
-        }
+        {r["citation"].rstrip(".") + "." + filled(" Licence: {licence}.", r) for r in cited}
     )

@@ -11,8 +11,8 @@ from isophone.report.figures import controls, correlations, distances, network, 
 from isophone.report.figures.placed import PlacedSet, sample_of
 from isophone.report.study import Study
 from isophone.report.wording import filled, joined
-from isophone.warehouse.spaces.fitting import FEWEST_CLIPS, FEWEST_SECONDS, FEWEST_WORD_SECONDS
-from isophone.warehouse.study.atlas import BOTH
+from isophone.warehouse.atlas import BOTH
+from isophone.warehouse.spaces import FEWEST_CLIPS, FEWEST_SECONDS, FEWEST_WORD_SECONDS
 from isophone.warehouse.tables import Row
 
 # An encoder's `version` may begin with a folder of the user's, so only its fingerprint is taken.
@@ -43,19 +43,15 @@ CLIPS = """
     inner join raw.corpora on (corpora.role, corpora.corpus) = (c.role, c.corpus)
     where encoder = $encoder and status in ('used', 'outlier', 'over the cap')
 """
-WORD_LISTS = "from quality_findings where encoder = $encoder and finding = 'word list'"
 PLACE_SOURCES = """
-    select
-        count(given_latitude) filter (not is_unlocated) as n_given,
-        count(facts.latitude) as n_located
-    from main_intermediate.int_language_identities
+    select count(*) filter (has_given_place) as n_given, count(facts.latitude) as n_located
+    from main_intermediate.int_language_facts
     inner join languages as facts using (language)
-    where purpose = 'study' and facts.is_analysed
+    where facts.is_analysed
 """
 SPACE = (
     "select vector_name, n_discriminants, ignores_microphones from spaces where encoder = $encoder"
 )
-IS_CORRECTED = "from spaces where encoder = $encoder and languages_differ is not null"
 FID = "select max(fid_sample_size) as size from language_distances where encoder = $encoder"
 
 
@@ -196,10 +192,9 @@ def _selection(study: Study, clips: Row) -> str:
     settings = study.settings
     sentences = [
         filled("A language needed {min_clips} clips.", settings)
-        or f"A language needed {FEWEST_CLIPS} clips or {FEWEST_SECONDS} s of speech."
+        or f"A language needed {FEWEST_CLIPS} clips, {FEWEST_SECONDS} s of speech, "
+        f"{FEWEST_WORD_SECONDS} s of single words, or half as much speech as the median one."
     ]
-    if settings["min_clips"] is None and study.rows(WORD_LISTS):
-        sentences.append(f"A word list needed {FEWEST_WORD_SECONDS} s.")
     if clips["n_outliers"] and settings["outlier_share"] is None:
         sentences.append(
             "Clips that had lost most of the usual likeness to the rest of their language were "
@@ -219,14 +214,14 @@ def _space(study: Study) -> Iterator[str | Work]:
     settings, space = study.settings, study.space
     pairs = study.rows(distances.CLOSEST)
     if any(pair["lda_cosine"] is not None for pair in pairs):
-        n_others = (space.space_size or 0) - space.n_languages
-        others = f" and {n_others} others from the isophone atlas" * bool(n_others)
-        rank = "".join(filled(", giving {n_discriminants} axes", row) for row in study.rows(SPACE))
-        yield (
-            f"Following Törö et al. (2025), a linear discriminant analysis was fitted on "
-            f"{space.n_languages} languages{others}"
-            f"{', weighted equally' if settings['balance_languages'] else ''}{rank}."
+        fitted = f"the {space.space_size} languages" + " of the isophone atlas" * bool(
+            space.uses_atlas
         )
+        sentence = (
+            f"Following Törö et al. (2025), a linear discriminant analysis was fitted on {fitted}"
+            f"{', weighted equally' if settings['balance_languages'] else ''}."
+        )
+        yield Verbatim(sentence) if space.uses_atlas else sentence
         yield TORO_2025
         if settings["shrinkage"]:
             yield filled(
@@ -236,27 +231,21 @@ def _space(study: Study) -> Iterator[str | Work]:
             )
         if any(row["ignores_microphones"] for row in study.rows(SPACE)):
             yield (
-                "The directions in which simulated echo, noise, band limits, overload and codecs "
-                "move a vector were added to the within-language covariance, so that they counted "
+                "The directions in which simulated poor recordings, imitated word lists and the "
+                "atlas's corpora move a vector were added to that covariance, so that they counted "
                 "for less."
             )
-            if study.rows(WORD_LISTS):
-                yield "So were those in which imitated word lists move it."
-        yield "Speech distance is the cosine distance between language centroids in that space."
-    if is_corrected := bool(study.rows(IS_CORRECTED)):
+        centre = ", seen from their own centre" * (space.centre == "varieties")
+        yield f"Speech distance is the cosine distance between language centroids{centre}."
+        yield Verbatim(f"The name of the space is “{space.name}”.")
+    if any(pair["lda_cosine_low"] is not None for pair in pairs):
         yield (
-            "Speakers were weighted by their precision, and the expected sampling noise was taken "
-            "off the centroids' inner products, as in the cross-validated Mahalanobis distance "
-            "(Walther et al. 2016)."
+            "Each speaker counted once, and only products between different speakers were used, "
+            "as in the cross-validated Mahalanobis distance (Walther et al. 2016). The 90% "
+            "intervals come from a jackknife over speakers, moderated by the noise that is usual "
+            "in the space, which also stood in where there was only one speaker."
         )
         yield WALTHER_2016
-    if any(pair["lda_cosine_low"] is not None for pair in pairs):
-        method = (
-            "simulated draws of the sampling error" if is_corrected else "a jackknife over speakers"
-        )
-        yield f"The 90% intervals come from {method}."
-        if is_corrected and len(study.rows(WORD_LISTS)) > 1:
-            yield "Those of two word lists were widened to allow for their common style."
     for row in study.rows(FID):
         yield filled(
             "Fréchet distances (FID; Dang et al. 2025) are between samples of {size} raw vectors.",
@@ -326,8 +315,7 @@ def _controls(study: Study) -> Iterator[str | Work]:
 def _trees(study: Study) -> Iterator[str | Work]:
     for tree in study.rows(trees.TREES):
         if tree["kind"] == "overall":
-            draws = "simulated samples" if study.rows(IS_CORRECTED) else "resamples of the speakers"
-            support = filled(f", with support from {{n_replicates}} {draws}", tree)
+            support = filled(", with support from {n_replicates} resamples of the speakers", tree)
             yield f"Dendrograms were built by UPGMA{support}."
     for tree in study.rows(trees.TREES):
         if tree["kind"] == "consensus":
@@ -337,8 +325,8 @@ def _trees(study: Study) -> Iterator[str | Work]:
                 tree,
             )
     if study.rows(robustness.STABILITY):
-        is_fixed = study.space.uses_atlas and study.rows(IS_CORRECTED)
-        how = "in the atlas's space" if is_fixed else "by refitting the space"
+        is_fixed = study.space.uses_atlas or study.settings["correct_noise"]
+        how = "in the same space" if is_fixed else "by refitting the space"
         yield f"Stability was measured {how} on disjoint samples of each size."
     if study.rows(network.FIT):
         yield "The NeighborNet (Bryant & Moulton 2004) is drawn as an outline (Bagci et al. 2021)."
@@ -359,16 +347,13 @@ def _placements(study: Study, placed: list[PlacedSet]) -> Iterator[str | Work]:
     if with_audio:
         yield (
             "Placed recordings entered no fit. Their distance to a reference is the cosine "
-            "distance between centroids in the whole whitened space of the references, under the "
-            "default recipe and with the sampling noise taken out. "
-            "A close match means that the interval of the nearest reference lay clearly before the "
-            "distance to any other family."
+            "distance between centroids under the default recipe, in the space "
+            f"“{joined(sorted({about['space'] for about in with_audio}))}”."
         )
-    atlases = {row["name"] for row in study.rows(SOURCES) if row["kind"] == "atlas"}
-    if any(f"{about['encoder']} atlas" in atlases for about in with_audio):
+    if any(about["p_family"] is not None for about in with_audio):
         yield (
-            "The references included the isophone atlas, on which that limit was calibrated, and "
-            "the simulated effects of microphones were whitened away."
+            "The references included the isophone atlas. The chance of the nearest family is from "
+            "a logistic regression, fitted on trials in which the atlas's languages were placed."
         )
     if any(one.about["basis"] for one in placed):
         yield "The cosine similarity of the raw vectors follows Dang et al. (2025)."

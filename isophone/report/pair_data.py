@@ -11,7 +11,7 @@ import pyarrow as pa
 from isophone.analytics.arrays import Floats
 from isophone.ingest.measures.records import title_of
 from isophone.report.study import Study
-from isophone.warehouse.measures import comparisons
+from isophone.warehouse import comparisons
 from isophone.warehouse.tables import Row, square_of
 
 SPEECH = """

@@ -9,7 +9,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.errors import IsophoneError
-from isophone.base.progress import counted, listed, plural
+from isophone.base.progress import listed, plural
 from isophone.base.sql import literal
 from isophone.ingest.languages.labels import resolve_label
 from isophone.ingest.store.freshness import Freshness, build_command, freshness
@@ -35,7 +35,6 @@ NOTES = """
     select relation, note, is_empty from main_intermediate.int_build_notes
     where encoder = $encoder order by all
 """
-IS_NOISE = "from spaces where encoder = $encoder and not languages_differ"
 SETTINGS = "select settings from main_intermediate.int_settings"
 
 
@@ -54,7 +53,7 @@ class Study(Source):
         super().__init__(con, self.space.encoder)
         self.noun = shortened(noun_for(self.space.unit))
         self.nouns = plural(self.noun)
-        self.is_noise = bool(self.rows(IS_NOISE))
+        self.is_noise = self.space.languages_differ is False
         self.languages = self.rows(LANGUAGES)
         self.analysed = [row for row in self.languages if row["is_analysed"]]
         self.roster = Roster([*self.languages, *neighbors_of(self.rows(PLACED_AMONG))])
@@ -87,15 +86,11 @@ class Study(Source):
     @property
     def stamp(self) -> str:
         space = self.space
-        if not space.space_size:
+        if not space.name:
             return f"Encoder {shortened(space.encoder)}."
-        size = counted(space.space_size, self.noun)
-        if space.uses_atlas:
-            others = counted(space.space_size - space.n_languages, "language")
-            size = f"{counted(space.n_languages, self.noun)} and {others} of the atlas"
         return (
-            f"Encoder {shortened(space.encoder)}, in a space fitted on "
-            f"{size} ({space.recipe} recipe)."
+            f"Encoder {shortened(space.encoder)}, in the space {space.name} "
+            f"({space.recipe} recipe)."
             + ("" if self.freshness is Freshness.FRESH else " The marts were out of date.")
         )
 

@@ -1,6 +1,5 @@
 """Running the packaged dbt project on a warehouse."""
 
-import gc
 import json
 import os
 import re
@@ -11,13 +10,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from isophone.base.errors import IsophoneError
+from isophone.base.garbage import rare_collections
 from isophone.base.progress import progress_bar
 from isophone.ingest.store.connection import holding
 from isophone.ingest.store.freshness import build_command
 from isophone.ingest.store.spool import Spool
 from isophone.ingest.store.workspace import open_workspace
+from isophone.warehouse.choices import check_settings
 from isophone.warehouse.project import project_folder
-from isophone.warehouse.study.choices import check_settings
 from isophone.warehouse.udfs import register_udfs
 
 
@@ -42,7 +42,7 @@ def build(db: Path, settings: Mapping[str, Any] | None = None, select: Sequence[
         with (
             _plain_path(db) as path,
             _environment(ISOPHONE_DB=str(path), ISOPHONE_CLOSES_DB="1", DO_NOT_TRACK="1"),
-            _rare_collections(),
+            rare_collections(),
         ):
             _run_dbt(arguments, command)
 
@@ -96,17 +96,6 @@ def _plain_path(db: Path) -> Iterator[Path]:
     with TemporaryDirectory() as folder:
         Path(folder, "link").symlink_to(db.parent, target_is_directory=True)
         yield Path(folder, "link", db.name)
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """dbt makes millions of small objects, and Python would keep searching them for garbage."""
-    before = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)
 
 
 @contextmanager

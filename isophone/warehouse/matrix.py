@@ -37,7 +37,8 @@ class DistanceMatrix:
     values: Floats
     measure: str
     encoder: str
-    space_size: int | None  # the languages fitted, which `lda_cosine` is relative to
+    space_size: int | None  # the languages that the space was fitted on
+    space: str | None = None  # its name: two matrices of `lda_cosine` compare if they share it
 
     def __getitem__(self, pair: tuple[str, str]) -> float:
         if unknown := [label for label in pair if label not in self.labels]:
@@ -89,5 +90,11 @@ def read_matrix(con: Connection, space: Space, measure: str) -> DistanceMatrix:
     values = square_of(pairs.to_arrow_table(), "distance", list(names))
     np.fill_diagonal(values, 0)
     return DistanceMatrix(
-        list(names), list(names.values()), values, measure, space.encoder, space.space_size
+        list(names),
+        list(names.values()),
+        values,
+        measure,
+        space.encoder,
+        space.space_size,
+        space.name,
     )

@@ -1,6 +1,6 @@
 """The checks that the report and the exports make before results leave the warehouse."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -15,6 +15,7 @@ from isophone.ingest.store.freshness import (
     freshness_message,
     last_settings,
 )
+from isophone.warehouse.tables import rows_of
 
 # A value must match all of its own rows: dialect 1 may happen to have a speaker 1 among others.
 NAMED_AFTER_SPEAKERS = r"""
@@ -44,6 +45,9 @@ class Space:
     n_languages: int
     space_size: int | None
     uses_atlas: bool | None
+    name: str | None
+    centre: str | None
+    languages_differ: bool | None
 
 
 def check_marts(con: Connection, *, allow_mixed: bool = False) -> Freshness:
@@ -59,16 +63,14 @@ def check_marts(con: Connection, *, allow_mixed: bool = False) -> Freshness:
 
 def choose_space(con: Connection, encoder: str | None = None) -> Space:
     """The named encoder's space, or the default one."""
-    rows = con.execute(
-        "select encoder, recipe, unit, n_languages, space_size, uses_atlas from spaces "
-        "order by is_default desc, encoder"
-    ).fetchall()
+    rows = rows_of(con.sql("from spaces order by is_default desc, encoder"))
     if not rows:
         raise IsophoneError("The marts hold no clips. Add some with `isophone ingest audio`.")
     for row in rows:
-        if encoder in (None, row[0]):
-            return Space(*row)
-    known = listed([row[0] for row in rows])
+        if encoder in (None, row["encoder"]):
+            # Marts of an earlier version have fewer columns.
+            return Space(*(row.get(field.name) for field in fields(Space)))  # type: ignore[arg-type]
+    known = listed([row["encoder"] for row in rows])
     raise IsophoneError(f"The marts have no encoder {encoder!r}. Choose from: {known}.")
 
 

@@ -11,7 +11,7 @@ from isophone.ingest.store.connection import holding, reading
 from isophone.ingest.store.freshness import EMPTIED, LOG, Freshness, freshness, last_settings
 from isophone.ingest.store.removal import Removal, describe_removal, remove
 from isophone.warehouse.build import build
-from isophone.warehouse.study.choices import surviving_settings
+from isophone.warehouse.choices import surviving_settings
 
 MODEL_SCHEMAS = ("main", "main_intermediate", "main_staging")
 

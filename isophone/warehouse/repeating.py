@@ -10,34 +10,36 @@ from pydantic import BaseModel, ValidationError
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed
+from isophone.base.sql import scalar
 from isophone.ingest.store.connection import ensure_warehouse, reading
 from isophone.warehouse.build import build
-from isophone.warehouse.project import TemporaryModels
+from isophone.warehouse.choices import surviving_settings
 from isophone.warehouse.settings import resolve_settings
-from isophone.warehouse.study.choices import surviving_settings
-from isophone.warehouse.tables import rows_of
 
-# For each kind of input, its model, and a name and a digest for each one. A digest covers many
+# For each kind of input, its table, and a name and a digest for each one. A digest covers many
 # rows at once, so no speaker or clip can be read from it.
 INPUTS = {
-    "weights": ("int_encoders", "encoder, any_value(fingerprint)"),
+    "weights": ("main_intermediate.int_encoders", "encoder, any_value(fingerprint)"),
     "clips": (
-        "int_clips",
+        "main_intermediate.int_clips where is_in_study",
         "concat_ws(' with ', language, encoder), concat(count(*), ' clips, ', md5(string_agg("
         "clip_id, ',' order by clip_id)))",
     ),
     "speakers": (
-        "int_clips",
+        "main_intermediate.int_clips where is_in_study",
         "concat_ws(' with ', language, encoder), md5(string_agg("
         "concat_ws(':', clip_id, person, gender), ',' order by clip_id))",
     ),
     "facts": (
-        "int_language_facts",
+        "main_intermediate.int_language_facts",
         "language, "
         "md5(any_value(concat_ws(':', classification, latitude, longitude, asjp_doculect)))",
     ),
-    "releases": ("stg_releases", "name, coalesce(any_value(version), 'unknown')"),
-    "measures": ("int_measures", "measure, any_value(digest)"),
+    "releases": (
+        "sources where kind = 'reference'",
+        "name, coalesce(any_value(version), 'unknown')",
+    ),
+    "measures": ("sources where kind = 'measure'", "name, any_value(version)"),
 }
 
 
@@ -48,14 +50,13 @@ class StudyFile(BaseModel):
 
 
 def study_of(con: Connection, given: Mapping[str, Any]) -> StudyFile:
-    models, inputs = TemporaryModels(con, given), {}
-    for kind, (model, columns) in INPUTS.items():
-        rows = models.ref(model).filter("is_in_study" if model == "int_clips" else "true")
-        inputs[kind] = dict(sorted(rows.aggregate(columns).fetchall()))
-    default = rows_of(models.ref("int_encoders").filter("is_default"))
-    settings = resolve_settings(
-        dict(given) | {"encoder": default[0]["encoder"] if default else None}
-    )
+    """Of the marts, which were built with these settings."""
+    inputs = {
+        kind: dict(sorted(con.sql(f"from {table}").aggregate(columns).fetchall()))
+        for kind, (table, columns) in INPUTS.items()
+    }
+    default = scalar(con, "select encoder from spaces where is_default")
+    settings = resolve_settings(dict(given) | {"encoder": default})
     return StudyFile(isophone=version("isophone"), settings=settings.model_dump(), inputs=inputs)
 
 
@@ -78,9 +79,9 @@ def repeat_study(db: Path, file: Path) -> list[str]:
     ensure_warehouse(db)
     with reading(db) as con:
         usable = surviving_settings(con, given)
-        present = study_of(con, usable)
     build(db, usable)
-    return list(_differences(recorded, present))
+    with reading(db) as con:
+        return list(_differences(recorded, study_of(con, usable)))
 
 
 def _differences(recorded: StudyFile, present: StudyFile) -> Iterator[str]:

@@ -42,8 +42,7 @@ CLOSEST = """
     inner join languages as a on a.language = language_a
     inner join languages as b on b.language = language_b
     where encoder = ? and language_a < language_b and lda_cosine is not null
-    -- A language with no direction can seem close to anything.
-    order by says_little, lda_cosine limit 5
+    order by lda_cosine, language_a, language_b limit 5
 """
 CORRELATIONS = """
     select if(comparison = 'emb_geo', 'geography', 'vocabulary'), r, mantel_p, n_languages

@@ -53,13 +53,23 @@ def from_rows(columns: str, rows: Iterable[Mapping[str, Any]]) -> pa.Table:
 
 
 def from_columns(columns: str, parts: Iterable[Mapping[str, Any]]) -> pa.Table:
-    """The same from blocks of equally long arrays, in which NaN means NULL."""
+    """The same from blocks of equally long arrays, in which NaN means NULL.
+
+    A single value stands for every row of its block, and a column that is left out is NULL.
+    """
     schema = schema_of(columns)
-    tables = [
-        pa.table([pa.array(part[f.name], f.type, from_pandas=True) for f in schema], schema=schema)
-        for part in parts
-    ]
-    return pa.concat_tables([schema.empty_table(), *tables])
+
+    def block(part: Mapping[str, Any]) -> pa.Table:
+        n_rows = max(len(cells) for cells in part.values() if not np.isscalar(cells))
+        arrays = [
+            pa.repeat(pa.scalar(cells, field.type), n_rows)
+            if (cells := part.get(field.name)) is None or np.isscalar(cells)
+            else pa.array(cells, field.type, from_pandas=True)
+            for field in schema
+        ]
+        return pa.table(arrays, schema=schema)
+
+    return pa.concat_tables([schema.empty_table(), *map(block, parts)])
 
 
 def square_of(pairs: pa.Table, column: str, keys: Sequence[str]) -> Floats:

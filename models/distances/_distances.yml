@@ -18,18 +18,16 @@ models:
     columns:
       - name: lda_cosine
         description: >
-          How different the two languages sound, from 0 (alike) to 2. It is the cosine distance
-          between their centroids (average vectors) in the space fitted by linear discriminant
-          analysis (LDA), so it is relative to the languages fitted. The default recipe corrects it
-          for sampling noise. NULL if the space has only one axis, as when it is fitted on two
-          languages.
+          How different the two languages sound: 0 is alike, 1 is as different as unrelated
+          languages are, and 2 is the most. It is the cosine distance between the means of their
+          speakers in the space that `spaces.name` names. The default recipe takes out the sampling
+          noise. NULL if it cannot be measured, and `note` then says why.
       - name: lda_cosine_low
         description: >
           The lower end of a 90% interval for `lda_cosine`, which allows for other speakers having
-          been recorded. NULL if there is no interval, and `note` then says why.
+          been recorded. NULL under the paper recipe.
       - name: lda_cosine_high
-        description: >
-          The upper end of the 90% interval for `lda_cosine`. NULL if there is no interval.
+        description: The upper end of that interval.
       - name: raw_cosine
         description: >
           The cosine distance (1 minus the cosine similarity) between the two languages' mean
@@ -64,16 +62,14 @@ models:
           pidgins and artificial languages.
       - name: space_size
         description: >
-          The number of languages that the space was fitted on, including any from the atlas.
-          `lda_cosine` is relative to those languages.
+          The number of languages that the space was fitted on, which are the atlas's or the
+          study's.
       - name: says_little
         description: >
-          Whether either language cannot be told from the centre of the space, so that `lda_cosine`
-          could be almost anything.
+          Whether `lda_cosine` is NULL because one of the two cannot be told from the centre of the
+          space.
       - name: note
-        description: >
-          Why a distance or interval in this row is NULL, or why `lda_cosine` says little. NULL if
-          there is nothing to note.
+        description: Why a distance or interval in this row is NULL.
 
   - name: nearest_languages
     description: >
@@ -116,8 +112,7 @@ models:
   - name: sample_size_stability
     description: >
       How well the distances repeat from one sample of clips to another. The clips are dealt into
-      samples that do not overlap, and the space is fitted again on each. There is one row for each
-      encoder, language and sample size.
+      samples that do not overlap. There is one row for each encoder, language and sample size.
     data_tests:
       - isophone.in_ranges: {arguments: {ranges: {correlation: [-1, 1], n_samples: [2, 10]}}}
     columns:

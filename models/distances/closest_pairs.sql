@@ -3,7 +3,7 @@ with
 closest as (
     select *
     from {{ ref('language_distances') }}
-    where language_a < language_b
+    semi join {{ ref('int_measured_pairs') }} using (encoder, language_a, language_b)
     qualify lda_cosine <= quantile_cont(lda_cosine, 0.05) over (partition by encoder)
 )
 

@@ -20,8 +20,8 @@ pairs as (
         language_a,
         language_b,
         speech.lda_cosine,
-        estimates.low as lda_cosine_low,
-        estimates.high as lda_cosine_high,
+        speech.lda_cosine_low,
+        speech.lda_cosine_high,
         speech.raw_cosine,
         fid.fid,
         table_floors.fid_floor,
@@ -34,16 +34,13 @@ pairs as (
         nullif(concat_ws(
             '; ',
             case
-                when speech.lda_cosine is null then 'no lda_cosine: the space has only one axis'
+                when not speech.has_plane then 'no lda_cosine: the space has only one axis'
+                when speech.lda_cosine is null and not spaces.languages_differ
+                    then 'no lda_cosine: these ' || settings.nouns || ' cannot be told apart'
+                when speech.lda_cosine is null
+                    then 'no lda_cosine: one of them cannot be told from the centre'
+                when not settings.correct_noise then 'no interval: this recipe keeps the noise'
             end,
-            case
-                when
-                    not estimates.languages_differ
-                    then 'these ' || settings.nouns || ' cannot be told apart'
-                when not (estimates.is_distinct_a and estimates.is_distinct_b)
-                    then 'lda_cosine says little: one of them cannot be told from the centre'
-            end,
-            'no interval: ' || estimates.obstacle,
             case when fid.fid is null then 'no fid: one of them has fewer than 10 clips' end,
             case
                 when reference.geographic_km is null then 'no geographic_km: coordinates unknown'
@@ -53,11 +50,10 @@ pairs as (
                 when reference.lexical_ldnd is null then 'no lexical_ldnd: a word list is missing'
             end
         ), '') as note,
-        coalesce(not (estimates.is_distinct_a and estimates.is_distinct_b), false) as says_little
+        speech.has_plane and speech.lda_cosine is null as says_little
     from {{ ref('int_speech_distances') }} as speech
     inner join {{ ref('int_reference_distances') }} as reference using (language_a, language_b)
     inner join {{ ref('spaces') }} as spaces using (encoder)
-    left join {{ ref('int_estimates') }} as estimates using (encoder, language_a, language_b)
     left join {{ ref('int_fid') }} as fid using (encoder, language_a, language_b)
     left join table_floors using (encoder)
     cross join {{ ref('int_settings') }} as settings

@@ -10,11 +10,14 @@ models:
         description: The label that the set was placed under. It affects no distance or verdict.
       - name: verdict
         description: >
-          How close the nearest reference language is. It is `close match` if that language is
-          clearly nearer than any of another family, `nothing close` if it is further away than most
-          languages' neighbours are, and otherwise `loose match`. Where that cannot be judged, it is
-          `too little audio` (under 20 seconds), `uncalibrated` (under ten reference languages) or
-          `references do not differ`.
+          `close match` if `p_family` is 0.8 or more, `loose match` if it is 0.5 or more, and
+          otherwise `nothing close`. Where that cannot be judged, it is `too little audio` (under 20
+          seconds), `uncalibrated` (an encoder with no built-in atlas) or `references do not
+          differ`.
+      - name: p_family
+        description: >
+          The probability that the set is of the nearest reference language's family, or branch of
+          Indo-European. NULL where there is no such verdict, or nothing was ranked.
       - name: summary
         description: The verdict in a few plain sentences.
       - name: caveats
@@ -35,6 +38,8 @@ models:
           With `longitude`, where the set's manifest says it was recorded, to the nearest half
           degree, or else where the language that its label names is spoken. NULL if neither is
           known.
+      - name: space
+        description: The name of the space that the set was measured in, as in `spaces.name`.
       - name: basis
         description: >
           What the set was compared with. It is `reference audio`, or `class vectors` (the encoder's
@@ -45,8 +50,7 @@ models:
     description: >
       The reference languages, ranked by how much each placed set sounds like them. There is one row
       for each encoder, set (`language`) and reference language (`neighbor`). The references are the
-      warehouse's and the atlas's, and are fitted by the default recipe whatever the build's
-      settings.
+      warehouse's and the atlas's, and the recipe is the default one whatever the build's settings.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language, neighbor]}}
       - isophone.in_ranges:
@@ -58,8 +62,7 @@ models:
     columns:
       - name: distance
         description: >
-          How different the set sounds from the reference language, from 0 (alike) to 2. Like the
-          default `lda_cosine`, it is a cosine distance corrected for sampling noise. Where
+          The default `lda_cosine` between the set and the reference language. Where
           `placed_sets.basis` is `class vectors`, it is 1 minus `cosine_similarity` instead.
       - name: distance_low
         description: >
@@ -113,7 +116,7 @@ models:
           From 0 (alike) to 2, measured as `placements.distance` is. `distance_low` and
           `distance_high` bound its 90% interval.
       - name: space_size
-        description: The number of reference languages that the distance is relative to.
+        description: The number of reference languages.
 
   - name: clip_neighbors
     description: >

@@ -7,14 +7,12 @@ of_references as (
         clips.language,
         clip_id,
         selection.neighbor,
-        coalesce(studied.name, others.name) as neighbor_name,
+        coalesce(studied.name, selection.neighbor_name) as neighbor_name,
         selection.distance,
         selection.is_stray
     from {{ ref('int_clip_selection') }} as selection
     inner join {{ ref('int_clips') }} as clips using (encoder, clip_id)
     left join {{ ref('int_language_facts') }} as studied on selection.neighbor = studied.language
-    left join {{ ref('int_placement_languages') }} as others
-        on replace(selection.neighbor, ' (atlas)', '') = others.language
     where clips.role = 'reference' and selection.neighbor is not null
 ),
 

@@ -1,11 +1,17 @@
 models:
   - name: spaces
-    description: >
-      The space in which `lda_cosine` is measured, which is fitted by linear discriminant analysis
-      (LDA). There is one row for each encoder.
+    description: The space in which `lda_cosine` is measured, with one row for each encoder.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder]}}
     columns:
+      - name: name
+        description: >
+          Which space and centre the distances are in. Distances with the same name here are on one
+          scale, whatever warehouse or command they come from. NULL if no language has enough clips.
+      - name: centre
+        description: >
+          What directions are taken from: the centre of the `atlas`, that of the `study` that the
+          space was fitted on, or that of one language's `varieties`.
       - name: is_default
         description: >
           Whether this is the encoder that macros, exports and the report use unless they are given
@@ -14,21 +20,41 @@ models:
         description: The number of the study's languages that have enough speech to get distances.
       - name: space_size
         description: >
-          The number of languages that the space was fitted on, including the atlas's if
-          `uses_atlas` is true. NULL if no language has enough clips.
+          The number of languages that the space was fitted on, which are the atlas's if
+          `uses_atlas` is true and otherwise the study's.
       - name: n_discriminants
         description: >
-          The number of axes along which the fitted languages' means differ, which is at most
-          `space_size` minus 1. `lda_cosine` needs two or more.
+          The number of axes along which the study's languages differ. `lda_cosine` needs two or
+          more.
       - name: languages_differ
         description: >
           Whether any of the languages can be told apart. If false, they differ no more than samples
-          of one language would, and their distances and trees are noise. NULL if the build does not
-          correct for noise, or there is no `lda_cosine`.
+          of one language would, and there is no tree, map or correlation. NULL if the samples
+          cannot show it, or the recipe keeps the noise.
+      - name: clip_noise
+        description: >
+          The usual squared distance of a clip of 10 s from its speaker. `voice_noise` is that of a
+          speaker from their language. A sample that cannot show its own noise borrows these.
       - name: ignores_microphones
         description: >
-          Whether the directions in which poor recordings move a vector were whitened away. That
-          takes the setting `ignore_microphones`, and an encoder and vector with a built-in atlas.
+          Whether the directions in which poor recordings, corpora and word lists move a vector
+          count for less. That takes the setting `ignore_microphones`, and an encoder with a
+          built-in atlas.
+
+  - name: speaker_coordinates
+    description: >
+      What the default `lda_cosine` and its interval are computed from. There is one row for each
+      encoder, language and speaker, and one with a NULL `speaker` for a language's clips whose
+      speakers are unknown. Exports leave this table out unless they are asked for private data.
+    columns:
+      - name: coordinates
+        description: >
+          The mean of the speaker's `n_clips` used clips, in the space and from its centre.
+      - name: clip_noise
+        description: >
+          The squared error of that mean, from how the clips differ. NULL for a single clip.
+      - name: is_word_list
+        description: Whether most of the clips are single words that were joined.
 
   - name: clip_coordinates
     description: >
@@ -105,25 +131,27 @@ models:
 
   - name: quality_findings
     description: >
-      Reasons to doubt a language's distances, with one row for each encoder, language and finding.
+      The languages whose samples need a look, with one row for each encoder, language and finding.
+      A finding that holds for over a tenth of the languages, and for more than two, singles none of
+      them out, so `build_notes` has it instead.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder, language, finding]}}
     columns:
       - name: finding
         description: >
-          The kind of problem: `unknown speakers` (for over a tenth of the used clips),
-          `few speakers` (under ten), `dominant speaker` (one made over half of the clips),
-          `different corpus` (over half are not from the corpus that most languages come from),
-          `two clusters` (the clips fall into two groups), `unstable position` (two halves of the
-          clips disagree on the distances), `no direction` (the language cannot be told from the
-          centre of the space), or `noisy`, `narrow band` or `clipped` (it is recorded much worse
-          than the other languages).
+          The kind of problem: `unknown speakers` (for over a tenth of the used clips), `few
+          speakers` (under five), `dominant speaker` (one made over half of the clips), `different
+          corpus` (over half are not from the corpus that most languages come from), `two clusters`
+          (the clips fall into two groups), `unstable position` (two halves of the sample would
+          disagree on the distances), `word list`, `no direction` (the language cannot be told from
+          the centre of the space, which is always listed), or `noisy`, `narrow band` or `clipped`
+          (it is recorded much worse than the other languages).
       - name: value
         description: >
           The figure behind the finding. It is the number of speakers for `few speakers`, the share
           of variance that lies between the clusters for `two clusters`, and the correlation between
-          the halves for `unstable position`. It is NULL for `no direction`. It is the language's
-          `snr_db`, `bandwidth_hz` or `clipped_percent` for the findings about its recording, and for
-          the others it is the share of the used clips concerned.
+          the halves for `unstable position`. It is NULL for `no direction` and `word list`. It is
+          the language's `snr_db`, `bandwidth_hz` or `clipped_percent` for the findings about its
+          recording, and for the others it is the share of the used clips concerned.
       - name: detail
         description: The finding as a sentence. It never names a speaker.

@@ -6,8 +6,7 @@ means as (
     group by encoder, language
 )
 
-select means.*, centroids.lda_centroid[1:spaces.n_discriminants] as discriminants
+select means.*, centroids.discriminants
 from means
 inner join {{ ref('int_centroids') }} as centroids using (encoder, language)
-inner join {{ ref('int_spaces') }} as spaces using (encoder)
 order by encoder, language

@@ -21,22 +21,6 @@ sources:
       - name: releases
       - name: speakers
 
-  - name: built_in
-    description: Files that come with isophone. They serve until a release is ingested.
-    tables:
-      - name: glottolog
-        config:
-          meta:
-            external_location: read_csv(built_in_file('languoids.csv.gz'), all_varchar = true)
-      - name: ldnd
-        config:
-          meta:
-            external_location: read_parquet(built_in_file('ldnd.parquet'))
-      - name: measures
-        config:
-          meta:
-            external_location: read_parquet(built_in_file('measures.parquet'))
-
   - name: build
     schema: main_intermediate
     description: Written by the hooks in macros/build_log.sql.

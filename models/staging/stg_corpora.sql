@@ -1,9 +1,2 @@
-select
-    role,
-    corpus,
-    layout,
-    licence,
-    citation,
-    is_for_placing,
-    layout not in ('atlas', 'embeddings') as has_audio
+select role, corpus, layout, is_for_placing
 from {{ source('raw', 'corpora') }}

@@ -43,8 +43,7 @@ models:
       - name: height
         description: >
           The mean `lda_cosine` between the languages of the branches that the node joins. It is 0
-          for a leaf. In the consensus tree it is averaged over the samples, and is never below a
-          child's height.
+          for a leaf, and is never below a child's height.
       - name: branch_length
         description: >
           The length of the branch up to the parent, which is half the difference in `height`. The
@@ -60,8 +59,8 @@ models:
       - name: support
         description: >
           The share of the replicate trees, from 0 to 1, in which exactly these languages form a
-          group. NULL for leaves and the root. Outside the consensus tree, it is also NULL if a
-          member has no intervals, or if the languages cannot be told apart.
+          group. NULL for leaves and the root. Under the paper recipe only the consensus tree has
+          it.
 
   - name: tree_agreement
     description: >

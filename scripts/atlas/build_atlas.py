@@ -3,9 +3,9 @@
     python scripts/atlas/build_atlas.py SPEECH_FOLDER WAREHOUSE [ENCODER...]
 
 SPEECH_FOLDER has a folder for each corpus below, with a `manifest.csv`. WAREHOUSE is a working
-file, which lets an interrupted run carry on. Run this after any change to the preparation of audio,
-to an encoder's fingerprint or to the distances. The default encoder takes ten minutes on two cores.
-The vectors of the spoilt copies are kept in scripts/atlas/data, so that they can be fitted again.
+file, which lets an interrupted run carry on. Run this after any change to the preparation of audio
+or to an encoder's fingerprint, and then calibrate.py, which learns from the spoilt copies that this
+leaves in scripts/atlas/data. The default encoder takes ten minutes on two cores.
 """
 
 import sys
@@ -16,20 +16,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from altered_speech import Loader, poor_recordings, word_list
+from altered_speech import IMITATIONS, Loader, poor_recordings, word_list
 from more_itertools import map_reduce
-from trials import calibrated_limits
 
 from isophone import Warehouse
-from isophone.analytics.arrays import Floats, encode, group_means
-from isophone.analytics.spaces.lda import Space, fit_space
-from isophone.ingest.atlases.built_in import (
-    Moves,
-    atlas_file,
-    atlas_named,
-    write_limits,
-    write_moves,
-)
+from isophone.ingest.arrays import Floats
+from isophone.ingest.atlases.built_in import atlas_file
 from isophone.ingest.atlases.file import Atlas, Credit, write_atlas
 from isophone.ingest.audio.decoding import AudioError
 from isophone.ingest.audio.waves import load_clips
@@ -38,8 +30,6 @@ from isophone.ingest.encoders.interface import Encoder
 from isophone.ingest.spans import Clip, Span
 from isophone.ingest.store.atlases import stored_atlas
 from isophone.ingest.store.connection import reading
-from isophone.warehouse.settings import Settings
-from isophone.warehouse.study.atlas import BuiltInAtlas, vector_choices
 
 CREDITS = [
     Credit(
@@ -85,16 +75,14 @@ SPOILT = Path(__file__).parent / "data"
 class Plan(NamedTuple):
     vectors: tuple[str, ...]
     most_recordings: int | None  # of a language in one corpus
-    spread_weight: float  # of the poor recordings' moves about their mean
     credits: list[Credit] = CREDITS[:5]
 
 
 PLANS = {
-    # Studies made with whisper-base rest on its first vector, and keep to it. The moves span all
-    # its 512 dimensions, and at full weight would whiten away some of the languages' differences.
-    "whisper-base": Plan(("decoder",), None, 0.03),
-    "whisper-small": Plan(("decoder", "encoder"), 20, 1),
-    "whisper-small-fast": Plan(("decoder", "encoder"), None, 1, CREDITS),
+    # Studies made with whisper-base rest on its first vector, and keep to it.
+    "whisper-base": Plan(("decoder",), None),
+    "whisper-small": Plan(("decoder", "encoder"), 20),
+    "whisper-small-fast": Plan(("decoder", "encoder"), None, CREDITS),
 }
 
 
@@ -139,39 +127,15 @@ def spoilt_copies(atlas: Atlas, encoder: Encoder, load: Loader) -> pa.Table:
     clips_of = map_reduce(zip(languages, ids, strict=True), lambda one: one[0], lambda one: one[1])
     poor = poor_recordings(dict(zip(ids, seconds, strict=True)), load)
     copies = [("microphone", clip, wave) for clip, wave in poor]
-    copies += [("words", key, word_list(key, own, load)) for key, own in sorted(clips_of.items())]
+    copies += [
+        ("words", key, word_list(key, own, load, n))
+        for key, own in sorted(clips_of.items())
+        for n in range(IMITATIONS)
+    ]
     kinds, sources, waves = zip(*copies, strict=True)
     vectors = encoder.embed(waves).vectors
     columns = {name: list(vectors[name].astype(np.float16)) for name in atlas.vectors}
     return pa.table({"kind": kinds, "of": sources, **columns})
-
-
-def learn_moves(atlas: Atlas, copies: pa.Table, spread_weight: float) -> Moves:
-    ids, languages = (atlas.clips[column].to_pylist() for column in ("clip_id", "language"))
-    is_poor = copies["kind"].to_numpy() == "microphone"
-    spoilt = copies["of"].to_numpy()[is_poor]
-    moves = Moves(microphone={}, words={})
-    for name, vectors in atlas.vectors.items():
-        space = fit_space(vectors, encode(languages), Settings().shrinkage, balanced=True)
-        originals = vectors[[ids.index(clip) for clip in spoilt]]
-        after = np.stack(copies[name].to_numpy()).astype(np.float32)
-        found = sideways(space, originals, after[is_poor])
-        mean = found.mean(axis=0)
-        moves.microphone[name] = mean + (found - mean) * np.sqrt(spread_weight)
-        means = group_means(vectors, encode(languages))
-        moves.words[name] = sideways(space, means, after[~is_poor])
-    return moves
-
-
-def sideways(space: Space, before: Floats, after: Floats) -> Floats:
-    """Each move, less its part along the line to the centre.
-
-    Spoilt speech shows less of its language, and so moves towards the centre. That changes no
-    cosine, and to whiten it away would be to whiten away the languages.
-    """
-    start, end = space.transform(before), space.transform(after)
-    kept = (start * end).sum(axis=1, keepdims=True) / (start**2).sum(axis=1, keepdims=True)
-    return after - space.centre - kept * (before - space.centre)
 
 
 def main(speech: str, db: str, *names: str) -> None:
@@ -181,14 +145,6 @@ def main(speech: str, db: str, *names: str) -> None:
         write_atlas(atlas, atlas_file(name), np.float16)
         copies = spoilt_copies(atlas, load_encoder(name), audio_loader(Path(db), atlas))
         pq.write_table(copies, SPOILT / f"{name}.parquet", compression="zstd", use_dictionary=False)
-        write_moves(name, learn_moves(atlas, copies, PLANS[name].spread_weight))
-    for name in names or PLANS:
-        # A placement falls back to the first vector where some clips have no other.
-        choices = vector_choices(atlas_named(name).vectors)
-        limits = {
-            v: calibrated_limits(BuiltInAtlas(name, v)) for v in sorted({choices[0], choices[-1]})
-        }
-        write_limits(name, {vector: found._asdict() for vector, found in limits.items()})
 
 
 if __name__ == "__main__":

@@ -40,6 +40,9 @@ def poor_recorder(rng: Generator) -> Callable[[Floats], Floats]:
         _noise: 0.65,
         _microphone: 0.7,
         _overload: 0.35,
+        _wow: 0.1,
+        _dropouts: 0.1,
+        _noise_reduction: 0.2,
         _codec: 0.6,
     }
     effects: list[Effect] = []
@@ -56,6 +59,19 @@ def worst_recorder(rng: Generator) -> Callable[[Floats], Floats]:
     effects.insert(rng.integers(1, 3), _noise(rng, quietest_db=22))
     effects += [draw(rng) for draw in (_overload, _codec) if rng.random() < 0.4]
     return _in_turn(effects)
+
+
+def drowning_recorder(rng: Generator) -> Callable[[Floats], Floats]:
+    """Noise that is about as loud as what is left of the speech."""
+    effects = [draw(rng) for draw in (_echoes, _microphone, _telephone) if rng.random() < 0.5]
+    noise = _noise(rng, loudest_db=-5, quietest_db=7)
+    return _in_turn([*effects, noise, *[_codec(rng)] * (rng.random() < 0.4)])
+
+
+def coarse_recorder(rng: Generator) -> Callable[[Floats], Floats]:
+    """Processing that remakes the speech, as a messaging app's does, after some noise."""
+    effects = [draw(rng) for draw in (_noise, _microphone, _overload) if rng.random() < 0.6]
+    return _in_turn([*effects, *[_noise_reduction(rng)] * (rng.random() < 0.3), _codec(rng, 0.96)])
 
 
 def _in_turn(effects: list[Effect]) -> Callable[[Floats], Floats]:
@@ -94,9 +110,9 @@ def _telephone(rng: Generator) -> Effect:
     return partial(signal.sosfilt, sections)
 
 
-def _noise(rng: Generator, quietest_db: float = 35) -> Effect:
-    """Hiss or rumble, steady or gusty, sometimes with mains hum, 5 dB or more below the speech."""
-    level, colour = 10 ** (-rng.uniform(5, quietest_db) / 20), rng.uniform(0, 2)
+def _noise(rng: Generator, loudest_db: float = 5, quietest_db: float = 35) -> Effect:
+    """Hiss or rumble, steady or gusty, sometimes with mains hum, some way below the speech."""
+    level, colour = 10 ** (-rng.uniform(loudest_db, quietest_db) / 20), rng.uniform(0, 2)
     gusts, hum = rng.choice([0, 0, 0.7]), rng.choice([0, 0, 0, 50, 60])
 
     def add(wave: Any) -> Any:
@@ -139,9 +155,46 @@ def _overload(rng: Generator) -> Effect:
     return effects[rng.integers(len(effects))]
 
 
-def _codec(rng: Generator) -> Effect:
+def _wow(rng: Generator) -> Effect:
+    """A tape whose speed wavers."""
+    depth, hertz = rng.uniform(0.003, 0.03), 0.5 * 24 ** rng.random()
+
+    def waver(wave: Any) -> Any:
+        samples = np.arange(len(wave))
+        speed = 1 + depth * np.sin(2 * np.pi * hertz * samples / SAMPLE_RATE)
+        return np.interp(speed.cumsum(), samples, wave)
+
+    return waver
+
+
+def _dropouts(rng: Generator) -> Effect:
+    """A line that loses packets, or a disc that crackles."""
+    share, crackle, packet = rng.uniform(0.01, 0.1), rng.uniform(0, 8), SAMPLE_RATE // 50
+
+    def lose(wave: Any) -> Any:
+        kept = (rng.random(len(wave) // packet + 1) > share).repeat(packet)[: len(wave)]
+        clicks = rng.normal(size=len(wave)) * (rng.random(len(wave)) < 0.001)
+        return wave * kept + clicks * crackle * wave.std()
+
+    return lose
+
+
+def _noise_reduction(rng: Generator) -> Effect:
+    """Spectral gating, as in a phone or an editor, which leaves holes and stray tones."""
+    share, size = rng.uniform(0.4, 0.85), rng.choice([256, 512, 1024])
+
+    def gate(wave: Any) -> Any:
+        spectrum = signal.stft(wave, nperseg=size)[2]
+        floor = np.quantile(np.abs(spectrum), share, axis=1, keepdims=True)
+        gains = np.clip(1 - floor / (np.abs(spectrum) + 1e-12), 0.03, 1)
+        return signal.istft(spectrum * gains, nperseg=size)[1][: len(wave)]
+
+    return gate
+
+
+def _codec(rng: Generator, least_compression: float = 0.85) -> Effect:
     container, codec, rate = CODECS[rng.integers(len(CODECS))]
-    level = None if container == "WAV" else rng.uniform(0.85, 0.99)
+    level = None if container == "WAV" else rng.uniform(least_compression, 0.995)
 
     def encode(wave: Any) -> Any:
         file = io.BytesIO()

@@ -5,7 +5,8 @@ import statsmodels.api as sm
 from scipy.spatial.distance import pdist
 from scipy.stats import pearsonr, t
 
-from isophone.analytics.relationships.ancestry import AncestryTest, Classification
+from isophone.analytics.relationships.ancestry import Classification
+from isophone.analytics.relationships.contrasts import AncestryTest
 from isophone.analytics.relationships.controls import correlation, variance_shares, without
 
 TREE = Classification(["ABa", "ABb", "Ac", "ADd", "ADe", "Ff", "Fg", "Fh", "i", ""])

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from isophone.analytics.arrays import group_means
-from isophone.analytics.spaces.lda import LEFTOVER_SHARE, fit_space
+from isophone.analytics.spaces.lda import Fit, Method, discriminants
 
 
 def clouds(sizes, dimensions, seed=0):
@@ -18,7 +18,13 @@ def clouds(sizes, dimensions, seed=0):
 
 def distances(vectors, codes, **options):
     means = group_means(vectors, codes)
-    return fit_space(vectors, codes, **options).distances(means, means)
+    points = Fit(vectors, codes, Method(**options)).space.transform(means)
+    return cdist(points, points, "cosine")
+
+
+def between_shares(vectors, codes):
+    points = Fit(vectors, codes, Method()).space.transform(group_means(vectors, codes))
+    return discriminants(points, np.bincount(codes))[1]
 
 
 @pytest.mark.parametrize("dimensions", [3, 12, 256])
@@ -26,11 +32,12 @@ def test_plain_lda_matches_scikit_learn_even_with_fewer_clips_than_dimensions(di
     vectors, codes = clouds([10, 25, 12, 30, 15], dimensions)
     peer = LinearDiscriminantAnalysis().fit(vectors, codes)
     centroids = group_means(peer.transform(vectors), codes)
-    space = fit_space(vectors, codes)
     np.testing.assert_allclose(
         distances(vectors, codes), cdist(centroids, centroids, "cosine"), atol=1e-6
     )
-    np.testing.assert_allclose(space.between_shares, peer.explained_variance_ratio_, atol=1e-6)
+    np.testing.assert_allclose(
+        between_shares(vectors, codes), peer.explained_variance_ratio_, atol=1e-6
+    )
 
 
 def test_shrunk_lda_is_a_cosine_under_the_shrunk_covariance():
@@ -47,7 +54,7 @@ def test_shrunk_lda_is_a_cosine_under_the_shrunk_covariance():
 def test_collinear_languages_have_one_discriminant():
     vectors, codes = clouds([20, 20, 20], 6)
     on_a_line = vectors - group_means(vectors, codes)[codes] + codes[:, None]
-    assert fit_space(on_a_line, codes).n_discriminants == 1
+    assert len(between_shares(on_a_line, codes)) == 1
 
 
 def test_a_constant_dimension_changes_nothing():
@@ -74,11 +81,29 @@ def test_nuisance_is_added_to_the_shrunk_covariance():
     vectors = rng.normal(size=(4, 8))[codes] + rng.normal(size=(120, 8)) @ rng.normal(size=(8, 8))
     within = np.mean([np.cov(vectors[codes == code].T) for code in range(4)], axis=0)
     plain = 0.7 * within + 0.3 * np.diag(np.diag(within))
-    space = fit_space(vectors, codes, 0.3, nuisance=nuisance)
+    space = Fit(vectors, codes, Method(0.3, nuisance=nuisance)).space
     expected = np.linalg.inv(plain + nuisance.T @ nuisance)
     np.testing.assert_allclose(space.axes @ space.axes.T, expected, atol=1e-10)
 
-    # A point that is moved by the mean fault shows that fault's Mahalanobis length.
-    mean = nuisance.mean(axis=0)
-    leftover = space.transform(space.centre + mean) @ space.leftover
-    assert leftover**2 == pytest.approx(LEFTOVER_SHARE * mean @ np.linalg.solve(plain, mean))
+
+@pytest.mark.parametrize("method", [Method(), Method(0.5, balanced=True)], ids=["plain", "shrunk"])
+@pytest.mark.parametrize("rows", [np.arange(0, 77, 3), np.arange(10)], ids=["clips", "language"])
+def test_leaving_clips_out_equals_a_refit(method, rows):
+    vectors, codes = clouds([10, 25, 12, 30], 8)
+    kept = np.delete(np.arange(len(codes)), rows)
+    refit = Fit(vectors[kept], np.unique(codes[kept], return_inverse=True)[1], method).space
+    quick = Fit(vectors, codes, method).without(rows)
+    np.testing.assert_allclose(quick.transform(vectors), refit.transform(vectors), atol=1e-8)
+
+
+def test_cross_fitted_clips_vary_as_new_ones_do():
+    vectors, codes = clouds([60] * 10, 150)
+    old, new = vectors[::2], vectors[1::2]
+    fit = Fit(old, codes[::2], Method(0.5))
+
+    def spread(points):
+        return ((points - group_means(points, codes[::2])[codes[::2]]) ** 2).mean()
+
+    expected = spread(fit.space.transform(new))
+    assert spread(fit.cross_fitted(np.arange(300) % 8)) == pytest.approx(expected, rel=0.05)
+    assert spread(fit.space.transform(old)) < 0.85 * expected

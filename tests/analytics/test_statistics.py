@@ -14,7 +14,7 @@ from isophone.analytics.distances.stability import (
 )
 from isophone.analytics.relationships.permutation import PairTest
 from isophone.analytics.spaces.cohesion import two_clusters
-from isophone.analytics.spaces.components import principal_axes
+from isophone.analytics.spaces.components import on_principal_axes, principal_components
 from isophone.analytics.trees.clustering import (
     clade_shares,
     greedy_consensus,
@@ -76,10 +76,17 @@ def test_a_constant_matrix_has_no_test(rng):
 
 def test_principal_axes_match_scikit_learn_and_stop_at_the_rank(rng):
     vectors = rng.normal(size=(50, 3)) @ rng.normal(size=(3, 8)) + 5
-    axes, shares = principal_axes(vectors, 5)
+    scores, shares = principal_components(vectors, 5)
     expected = PCA(3).fit(vectors)
     assert shares == pytest.approx(expected.explained_variance_ratio_)
-    assert abs(expected.components_ @ axes) == pytest.approx(np.eye(3), abs=1e-9)
+    assert abs(scores) == pytest.approx(abs(expected.transform(vectors)))
+
+
+def test_all_principal_axes_give_the_distances_back(rng):
+    distances = squareform(pdist(rng.normal(size=(6, 5)), "cosine"))
+    steps = list(map(squareform, on_principal_axes(distances, *np.triu_indices(6, 1))))
+    assert steps[-2] == pytest.approx(distances, abs=1e-6)
+    assert abs(steps[0] - distances).max() > 0.1
 
 
 def test_consensus_keeps_the_commonest_groups_that_fit():

@@ -8,14 +8,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from queries import column, rows
+from queries import column, model_files, rows
 from sounds import noise_as_speech, write_corpus, write_manifest, write_voice
 from typer.main import get_command
 from typer.testing import CliRunner
 
 from isophone.cli import app
 from isophone.synthesis import speak
-from isophone.warehouse.project import model_files
 from isophone.warehouse.settings import Settings
 
 ROOT = Path(__file__).parents[2]

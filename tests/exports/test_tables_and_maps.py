@@ -13,13 +13,13 @@ import pyogrio.raw
 import pytest
 from pycldf import Dataset
 from pycldf.trees import TreeTable
+from queries import model_files
 
 from isophone import IsophoneError, Warehouse
 from isophone.base.sql import scalar
 from isophone.exports import export
 from isophone.ingest.store.connection import reading
 from isophone.warehouse.matrix import MEASURES, DistanceMatrix, distance_matrix
-from isophone.warehouse.project import model_files
 
 NAMES = {"Min Nan", "K'iche'", "Māori"}
 

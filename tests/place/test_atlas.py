@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
+from common_voice_atlas import calibrate, default_atlas
 from queries import column, rows, value
 
 from isophone.analytics.arrays import cosine_distances
 from isophone.ingest.atlases import built_in
 from isophone.ingest.encoders import load_encoder
 from isophone.ingest.encoders.catalogue import FINGERPRINTS
-from isophone.warehouse.settings import Settings
-from isophone.warehouse.spaces.fitting import has_enough_clips
-from isophone.warehouse.study.atlas import BuiltInAtlas
+from isophone.warehouse.atlas import BuiltInAtlas
+from isophone.warehouse.spaces import atlas_space, has_enough_clips
 
 ENCODERS = ["whisper-base", "whisper-small", "whisper-small-fast"]
 CORPORA = {"apics", "common_voice", "fleurs", "multi_cast", "sarawak_malay"}
@@ -23,16 +23,26 @@ def test_they_leave_room_in_a_wheel_of_40_mb():
 @pytest.mark.parametrize("encoder", ENCODERS)
 def test_each_has_150_references_from_credited_corpora(encoder):
     atlas = BuiltInAtlas(encoder, "decoder")
-    assert len(atlas.clips[has_enough_clips(atlas.clips, Settings())].names) >= 150
+    assert len(atlas.clips[has_enough_clips(atlas.clips)].names) >= 150
     credited = {
         credit.corpus for credit in atlas.file.credits if credit.licence and credit.citation
     }
     assert (
         credited
-        == set(atlas.corpora.values())
+        == set(atlas.file.clips["corpus"].to_pylist())
         == CORPORA | ({"more"} if encoder.endswith("fast") else set())
     )
     assert atlas.file.clips["snr_db"].null_count == 0
+
+
+def test_the_shipped_space_and_numbers_are_what_the_script_makes():
+    material, shipped = calibrate.Material(default_atlas("whisper-base")), built_in.calibration()
+    made, _ = material.space(np.ones(len(material.clips), bool), calibrate.METHOD)
+    stored = atlas_space(material.atlas)
+    assert shipped["method"] == calibrate.METHOD
+    assert vars(stored.noise) == pytest.approx(vars(made.noise), rel=0.01)
+    a, b = (cosine_distances(*[one.fitted.centroids] * 2) for one in (made, stored))
+    assert a == pytest.approx(b, abs=0.02), "run scripts/atlas/calibrate.py"
 
 
 @pytest.mark.parametrize("encoder", FINGERPRINTS)

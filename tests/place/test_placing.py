@@ -4,13 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from queries import rows
+from queries import model_rows, rows
 from sounds import RATE, write_voice, write_wav
 
 from isophone.ingest.store.connection import reading
 from isophone.ingest.store.default_encoder import default_encoder
+from isophone.place.inputs import read_inputs
 from isophone.place.text import describe
-from isophone.warehouse.project import TemporaryModels
+from isophone.warehouse.encoders import encoder_rows
+from isophone.warehouse.settings import Settings
 
 PITCHES = {"fin": 300, "ekk": 420, "deu": 1500, "tha": 2600}
 
@@ -85,8 +87,8 @@ def test_an_interrupted_set_is_not_placed_from_part_of_its_audio(
         warehouse.place(mine, encoder="whisper-tiny")
     assert 0 < len(rows(db, "from raw.embeddings where encoder = 'whisper-tiny'")) < 12
     with reading(db) as con:
-        sets = TemporaryModels(con).ref("int_sets_to_place").select("encoder").fetchall()
-    assert sets == [("whisper-base",)] * is_known
+        found = [read_inputs(con, encoder) for encoder in encoder_rows(con, Settings())]
+    assert [one.encoder["encoder"] for one in found if one.sets] == ["whisper-base"] * is_known
 
 
 def test_with_no_references_there_are_confusions_and_advice(warehouse, embedder, tmp_path):
@@ -130,10 +132,9 @@ def test_a_language_that_is_recorded_worse_than_the_rest_is_a_finding(referenced
         wave = np.random.default_rng(number).normal(size=2 * RATE).clip(-0.9, 0.9)
         write_wav(tmp_path / "more/loud" / f"{number}.wav", wave)
     referenced.ingest(tmp_path / "more")
-    with reading(db) as con:
-        findings = TemporaryModels(con).ref("quality_findings").filter("finding = 'clipped'")
-        # 37% of a normal distribution lies beyond 0.9 standard deviations.
-        assert findings.select("language, value between 25 and 37").fetchall() == [("loud", True)]
+    findings = model_rows(db, "quality_findings", "finding, language, value between 25 and 37")
+    # 37% of a normal distribution lies beyond 0.9 standard deviations.
+    assert [row[1:] for row in findings if row[0] == "clipped"] == [("loud", True)]
 
 
 def test_every_command_keeps_to_the_warehouses_encoder(warehouse, embedder, tmp_path, db):
@@ -145,3 +146,4 @@ def test_every_command_keeps_to_the_warehouses_encoder(warehouse, embedder, tmp_
     assert default_encoder(db) == "whisper-base"
     warehouse.ingest(write_voice(tmp_path / "corpus/fin", 300, 3, 1).parent, encoder="ecapa")
     assert default_encoder(db) == "ecapa"
+    assert model_rows(db, "int_encoders", "encoder, is_default")[0] == ("ecapa", True)

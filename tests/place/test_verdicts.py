@@ -2,11 +2,11 @@
 
 import pytest
 
-from isophone.warehouse.placement.verdict import Evidence, Limits, match_of
-from isophone.warehouse.placement.wording import coverage_caveats, summary_of
+from isophone.ingest.atlases.built_in import calibration
+from isophone.place.verdict import chance_of_family, verdict_of
+from isophone.place.wording import coverage_caveats, summary_of
 
-LIMITS = Limits(lead=0.05, far=0.7)
-PLENTY = Evidence(n_clips=12, duration_s=90, is_unusual=False)
+WEIGHTS = calibration()["spaces"]["whisper-small-fast"]["vectors"]["both"]["verdict"]
 
 
 def ranking(*rows, reach=0.1):
@@ -33,35 +33,33 @@ HUB = ("Ganda", "Bantu", 0.3, 0.9), ("Somali", "Cushitic", 0.36, 0.1)
 
 
 @pytest.mark.parametrize(
-    ("rows", "reach", "evidence", "verdict"),
+    ("rows", "reach", "seconds", "verdict"),
     [
-        (SLAVIC, 0.1, PLENTY, "close match"),
-        (HUB, 0.1, PLENTY, "loose match"),
-        (SLAVIC, 0.2, PLENTY, "loose match"),
-        (SLAVIC, 0.1, PLENTY._replace(is_unusual=True), "loose match"),
-        (SLAVIC, 0.03, PLENTY._replace(is_unusual=True), "close match"),
-        (SLAVIC, 0.03, PLENTY._replace(n_clips=2), "loose match"),
-        (SLAVIC, 0.1, PLENTY._replace(duration_s=19), "too little audio"),
-        ([("Czech", "Slavic", 0.75, 1), ("Dutch", "Germanic", 1, 0)], 0.1, PLENTY, "nothing close"),
-        ([("mine", None, 0.1, 1), *SLAVIC], 0.1, PLENTY, "close match"),
+        (SLAVIC, 0.05, 90, "close match"),
+        (HUB, 0.05, 90, "loose match"),
+        (SLAVIC, 0.2, 90, "loose match"),
+        (SLAVIC, 0.05, 19, "too little audio"),
+        ([("Czech", "Slavic", 0.75, 1), ("Dutch", "Germanic", 0.8, 0)], 0.1, 90, "nothing close"),
+        ([("mine", None, 0.1, 1), *SLAVIC], 0.1, 90, "close match"),
     ],
 )
-def test_a_close_match_takes_a_lead_over_every_other_family(rows, reach, evidence, verdict):
-    assert match_of(ranking(*rows, reach=reach), LIMITS, evidence) == verdict
+def test_a_close_match_takes_a_lead_over_every_other_family(rows, reach, seconds, verdict):
+    chance = chance_of_family(ranking(*rows, reach=reach), WEIGHTS)
+    assert verdict_of(chance, seconds) == verdict
 
 
 @pytest.mark.parametrize(
     ("chances", "said"),
     [
-        ([0.9, 0.1], "like A. The chance that A is the nearest is 90%."),
-        ([0.19, 0.28, 0.01, 0.4, 0.12], "like one of these three: A, B or D. The chance that one "),
+        ([0.9, 0.1], "like A. The chance that it is Slavic is 85%."),
+        ([0.19, 0.28, 0.01, 0.4, 0.12], "like one of these three: A, B or D."),
         ([0.1, 0.9], "like one of these two: A or B."),
-        ([0.1] * 10, "like several languages, such as A, B or C. No one of them stands out."),
+        ([0.1] * 10, "like several languages, such as A, B or C."),
     ],
 )
 def test_the_summary_names_as_many_languages_as_may_be_the_nearest(chances, said):
-    rows = ranking(*((chr(65 + n), None, 0.3, chance) for n, chance in enumerate(chances)))
-    assert said in summary_of("close match", rows, 60)
+    rows = ranking(*((chr(65 + n), "Slavic", 0.3, chance) for n, chance in enumerate(chances)))
+    assert said in summary_of("close match", rows, 60, 0.85)
 
 
 def test_creoles_do_not_count_as_covering_a_region():

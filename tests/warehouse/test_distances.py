@@ -6,15 +6,13 @@ from itertools import combinations
 import duckdb
 import numpy as np
 import pytest
-from common_voice_atlas import real_clips
 from queries import column, rows, value
 from scipy.spatial.distance import cosine
 from sklearn.metrics import silhouette_samples
 from sklearn.metrics.pairwise import haversine_distances
 
 from isophone import IsophoneError, Warehouse
-from isophone.warehouse.settings import Settings
-from isophone.warehouse.spaces.fitting import judge_clips
+from isophone.warehouse.build import build
 
 VECTORS = (
     "select list(vector order by clip_id) from clips join raw.embeddings using (encoder, clip_id)"
@@ -54,11 +52,15 @@ def test_few_clips_are_dropped_and_they_fit_their_language_badly(atlas_db):
     assert np.median(scores[~used]) < np.quantile(scores, 0.1)
 
 
-def test_a_share_of_outliers_is_the_lowest_by_silhouette():
-    clips = real_clips()
-    used = judge_clips(clips, Settings(outlier_share=0.1))[1] == "used"
-    scores = silhouette_samples(clips.vectors, clips.codes, metric="cosine")
-    for own in (clips.codes == code for code in range(len(clips.names))):
+def test_a_share_of_outliers_is_the_lowest_by_silhouette(atlas_db, db):
+    shutil.copy(atlas_db, db)
+    build(db, {"outlier_share": 0.1}, ["+clips"])
+    found = rows(
+        db, "select language, is_used, vector from clips join raw.embeddings using (clip_id)"
+    )
+    languages, used, vectors = map(np.array, zip(*found, strict=True))
+    scores = silhouette_samples(vectors, languages, metric="cosine")
+    for own in (languages == language for language in set(languages)):
         assert (~used[own]).sum() == own.sum() // 10
         assert scores[own & ~used].max() < scores[own & used].min()
 

@@ -4,13 +4,11 @@ import numpy as np
 import pytest
 from generated import ingest_vectors, vector_table
 
-from isophone.ingest.store.connection import reading
-from isophone.warehouse.project import TemporaryModels
-from isophone.warehouse.study import vectors
+from isophone.warehouse import vectors
 
 LANGUAGES = ["fin", "ekk", "hun", "spa", "ita", "deu", "nld", "rus", "pol", "tur", "tha"]
 MODELS = [
-    *("int_clip_selection", "int_estimates", "int_fid", "int_tree_nodes"),
+    *("int_clip_selection", "int_speech_distances", "int_fid", "int_tree_nodes"),
     *("leave_one_out", "mantel_tests", "components"),
 ]
 
@@ -20,9 +18,9 @@ def test_threads_and_vectors_on_disk_change_no_number(warehouse, db, monkeypatch
     ingest_vectors(warehouse, vector_table(LANGUAGES, clips=[30] * 10 + [3]))
 
     def results():
-        with reading(db) as con:
-            models = TemporaryModels(con, {"recipe": recipe, "n_permutations": 19})
-            return [models.ref(model).order("all").to_arrow_table() for model in MODELS]
+        warehouse.build(recipe=recipe, n_permutations=19)
+        tables = (f"main{'_intermediate' * name.startswith('int_')}.{name}" for name in MODELS)
+        return [warehouse.sql(f"from {table} order by all") for table in tables]
 
     small = results()
     monkeypatch.setattr(vectors, "MOST_BYTES_IN_MEMORY", 5000)

@@ -14,9 +14,9 @@ from isophone.cli import app
 from isophone.ingest.store.connection import reading
 from isophone.ingest.store.freshness import Freshness, build_command, last_settings
 from isophone.warehouse.build import build
+from isophone.warehouse.choices import surviving_settings
 from isophone.warehouse.project import project_folder
 from isophone.warehouse.settings import resolve_settings
-from isophone.warehouse.study.choices import surviving_settings
 
 SETTINGS_ONLY = ["+int_settings"]
 

@@ -60,7 +60,7 @@ def test_an_ingest_makes_the_marts_stale_and_a_killed_build_mixed(built, capsys)
     built.sql("from languages")
     assert "stale" in capsys.readouterr().err
     killed = run_interrupted(
-        "kill", "isophone.warehouse.spaces.studies.judge_clips", 1, "build", "--db", built.path
+        "kill", "isophone.warehouse.selection.find_strays", 1, "build", "--db", built.path
     )
     assert killed.returncode == -9
     assert built.status().freshness is Freshness.MIXED
@@ -70,7 +70,7 @@ def test_a_failed_build_is_explained_and_releases_the_file(built, monkeypatch):
     def fail(*_):
         raise IsophoneError("no room\nfor the fit")
 
-    monkeypatch.setattr("isophone.warehouse.spaces.studies.judge_clips", fail)
+    monkeypatch.setattr("isophone.warehouse.selection.find_strays", fail)
     folder = built.path.parent
     built = Warehouse(folder.rename(folder.with_name("Trip #2")) / built.path.name)
     with pytest.raises(
@@ -98,7 +98,7 @@ def test_a_model_replaces_whatever_an_earlier_build_left(built):
 
 @pytest.mark.parametrize(
     ("model", "parent"),
-    [("build_notes", "int_build_notes"), ("main_intermediate.int_spaces", "int_encoders")],
+    [("build_notes", "int_build_notes"), ("main_intermediate.int_centroids", "int_spaces")],
     ids=["sql", "python"],
 )
 def test_a_model_that_fails_keeps_its_last_table(built, model, parent):

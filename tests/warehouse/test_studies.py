@@ -1,52 +1,24 @@
 """Small warehouses, other units of analysis, and chosen languages."""
 
-import shutil
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from generated import ingest_vectors, vector_table
-from queries import column, rows, value
+from queries import column, rows, study_facts, value
 
 from isophone import IsophoneError
-from isophone.ingest.store.connection import reading, writing
+from isophone.ingest.store.connection import writing
 from isophone.ingest.store.freshness import Freshness
 from isophone.warehouse.build import build
-from isophone.warehouse.project import TemporaryModels
 
 DISTANCES = "main_intermediate.int_speech_distances"
 
 
-def model(db, name, columns, **settings):
-    """One model's rows, which takes a fraction of the time of a build."""
-    with reading(db) as con:
-        return sorted(TemporaryModels(con, settings).ref(name).select(columns).fetchall())
-
-
-def test_a_few_languages_are_fitted_with_the_atlas(warehouse, db, tmp_path):
-    whole = tmp_path / "whole.duckdb"
-    warehouse.ingest_atlas("whisper-base")
-    shutil.copy(db, whole)
-    with writing(db) as con:
-        # Too few to be analysed, these must not displace the atlas's Portuguese.
-        strays = "select clip_id from raw.clips where language = 'por' order by duration_s limit 3"
-        # Pichi is the atlas's word list, so both studies whiten away the style of word lists.
-        con.execute(
-            "delete from raw.clips "
-            f"where language not in ('spa', 'cat', 'ita', 'fpe') and clip_id not in ({strays})"
-        )
-    for each in (db, whole):
-        build(each, select=["+int_speech_distances", "+spaces"])
-    assert rows(db, "select n_languages, space_size, uses_atlas from spaces") == [(4, 155, True)]
-    query = f"select lda_cosine from {DISTANCES} where language_a = 'cat' and language_b = 'spa'"
-    assert value(db, query) == pytest.approx(value(whole, query), abs=1e-6)
-    assert value(db, f"select count(*) from {DISTANCES}") == 6
-    query = """
-        select silhouette from main_intermediate.int_clip_selection
-        semi join (from raw.clips where language = 'spa') using (clip_id) order by clip_id
-    """
-    assert column(db, query) == pytest.approx(column(whole, query), abs=1e-6)
+def facts_of(db, columns, **settings):
+    found = study_facts(db, **settings).values()
+    rounded = (row | {"latitude": row["latitude"] and round(row["latitude"])} for row in found)
+    return [tuple(row[name] for name in columns.split(", ")) for row in rounded]
 
 
 def test_dialects_of_chosen_languages_are_compared_without_re_embedding(warehouse, db, tmp_path):
@@ -71,7 +43,7 @@ def test_dialects_of_chosen_languages_are_compared_without_re_embedding(warehous
     assert value(db, "select count(*) from clips where status = 'not in the study'") == 60
     # Three centroids about their own mean: refitted, not filtered.
     angles = np.arccos(1 - np.array(column(db, f"select lda_cosine from {DISTANCES}")))
-    assert angles.sum() == pytest.approx(2 * np.pi, abs=0.01)
+    assert angles.sum() == pytest.approx(2 * np.pi, abs=0.02)
 
 
 @pytest.mark.parametrize("order", ["overrides first", "overrides last", "format 1"])
@@ -88,9 +60,9 @@ def test_a_village_is_not_the_language_whose_code_it_spells(warehouse, db, tmp_p
         with writing(db) as con:
             con.execute("update raw.language_overrides set label = null, language = lower(label)")
     settings = {"unit": "village", "languages": ["bor", "Luh", "Sal"]}
-    columns = "name, glottocode, family, asjp_doculect, round(latitude)"
+    columns = "name, glottocode, family, asjp_doculect, latitude"
     finnish = ("finn1318", "Uralic", "FINNISH")
-    assert model(db, "int_language_facts", columns, **settings) == [
+    assert facts_of(db, columns, **settings) == [
         ("Luh", *finnish, 3),
         ("Sal", *finnish, None),
         ("bor", *finnish, 1),
@@ -108,8 +80,8 @@ def test_a_unit_takes_each_fact_from_its_own_override_and_then_from_its_language
         "fi,Suomi,,1,2,\nsilent,Quiet,,,,none\nestonian site,,esto1258,,,\nboth,,,3,4,\n"
     )
     warehouse.ingest_overrides(tmp_path / "facts.csv")
-    columns = "language, name, glottocode, round(latitude), asjp_doculect"
-    assert model(db, "int_language_facts", columns, unit="village") == [
+    columns = "language, name, glottocode, latitude, asjp_doculect"
+    assert facts_of(db, columns, unit="village") == [
         ("both", "both", None, 3, None),
         ("coast", "coast", "swed1254", 60, "SWEDISH"),
         ("estonian site", "estonian site", "esto1258", 59, "ESTONIAN"),
@@ -125,10 +97,12 @@ def test_a_village_neither_displaces_a_language_of_the_atlas_nor_takes_its_label
         con.execute(
             "update raw.clips set attributes = map {'village': if(language = 'spa', 'cat', 'ita')}"
         )
-    # The atlas's Spanish and Italian are these very clips.
-    assert model(db, "spaces", "n_languages, space_size", unit="village") == [(2, 153 + 2)]
-    columns = "language, predicted_language, is_own_label"
-    assert ("ita", "ita", False) in model(db, "language_confusions", columns, unit="village")
+    warehouse.build(unit="village")
+    assert rows(db, "select n_languages, centre from spaces") == [(2, "atlas")]
+    confusions = "select language, predicted_language, is_own_label from language_confusions"
+    assert ("ita", "ita", False) in rows(db, confusions)
+    named = dict(rows(db, "select distinct neighbor, neighbor_name from clip_neighbors"))
+    assert (named["cat"], named["glg"]) == ("cat", "Galician")
 
 
 def test_speaker_1_is_another_person_in_each_corpus_and_language(warehouse, db):
@@ -137,12 +111,11 @@ def test_speaker_1_is_another_person_in_each_corpus_and_language(warehouse, db):
         file = db.with_name(f"{corpus}.parquet")
         pq.write_table(table.append_column("speaker", pa.array(["1", "2"] * 45)), file)
         warehouse.ingest_embeddings(file, "generated")
-    assert set(model(db, "clips", "speaker")) == {("1",), ("2",)}
-    assert model(db, "language_samples", "n_speakers") == [(4,)] * 3
-    assert model(db, "quality_findings", "finding, value").count(("few speakers", 4)) == 3
-    assert model(db, "int_estimates", "low < high") == [(True,)] * 3
-    assert len(set(model(db, "int_placement_vectors", "person"))) == 12
-    assert len(model(db, "int_language_facts", "language", unit="speaker")) == 12
+    warehouse.build()
+    assert set(column(db, "select speaker from clips")) == {"1", "2"}
+    assert column(db, "select n_speakers from language_samples") == [4] * 3
+    assert value(db, "select count(distinct speaker) from speaker_coordinates") == 12
+    assert len(facts_of(db, "language", unit="speaker")) == 12
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 import pytest
 from generated import ingest_vectors, vector_table
 from numpy import radians
-from queries import column, rows
+from queries import column, model_rows, rows, study_facts
 from sklearn.metrics.pairwise import haversine_distances
 from sounds import write_manifest
 from villages import NAMES, village_table
@@ -16,16 +16,12 @@ from isophone.ingest.languages.coordinates import place_of
 from isophone.ingest.store.connection import reading
 from isophone.report.figures import dialects, trees
 from isophone.report.study import Study
-from isophone.warehouse.project import TemporaryModels
 from isophone.warehouse.status import findings
 
 
 def in_places(warehouse, **settings):
-    with reading(warehouse.path) as con:
-        facts = TemporaryModels(con, settings).ref("int_language_facts")
-        return {
-            key: place for key, *place in facts.select("language, latitude, longitude").fetchall()
-        }
+    facts = study_facts(warehouse.path, **settings)
+    return {key: [row["latitude"], row["longitude"]] for key, row in facts.items()}
 
 
 def test_the_manifests_coordinates_give_the_distances_and_their_test(villages_db):
@@ -82,9 +78,9 @@ def test_each_test_takes_every_pair_that_has_its_inputs(warehouse, tmp_path, rec
     ingest_vectors(warehouse, vector_table(["fin", "ekk", "hun", "deu", "swe", "nld"]))
     (tmp_path / "own.csv").write_text("language,word_list\nnld,none\n")
     warehouse.ingest_overrides(tmp_path / "own.csv")
-    with reading(warehouse.path) as con:
-        tests = TemporaryModels(con, {"recipe": recipe}).ref("mantel_tests")
-        sizes = dict(tests.select("comparison, n_languages").fetchall())
+    sizes = dict(
+        model_rows(warehouse.path, "mantel_tests", "comparison, n_languages", recipe=recipe)
+    )
     assert (sizes["emb_geo"], sizes["emb_lex"], sizes["emb_geo_given_lex"]) == (n_languages, 5, 5)
 
 
@@ -119,7 +115,7 @@ def test_a_minute_of_words_from_each_language_gives_distances_with_intervals(war
     pairs = "select lda_cosine_high - lda_cosine_low from language_distances"
     widths = column(warehouse.path, pairs)
     assert len(widths) == 42 and min(widths) > 0.2
-    assert "7 of these are word lists" in findings(warehouse.path)
+    assert "word list (7)" in findings(warehouse.path)
 
 
 def test_too_little_speech_for_distances_is_named_with_its_remedy(warehouse):

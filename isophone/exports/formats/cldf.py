@@ -25,7 +25,7 @@ DISTANCE_COLUMNS = {
     **{measure: ("double", text) for measure, text in MEASURES.items()},
     "lda_cosine_low": ("double", "lower end of a 90% interval for lda_cosine"),
     "lda_cosine_high": ("double", "upper end of that interval"),
-    "space_size": ("integer", "the number of languages that lda_cosine is relative to"),
+    "space_size": ("integer", "the number of languages that the space was fitted on"),
     "note": ("string", "why a distance is missing"),
 }
 LANGUAGES = """

@@ -48,7 +48,8 @@ PLACED = """
     select
         language || ' (placed)' as language, name || ' (placed)' as name, n_clips, n_speakers,
         verdict, neighbor as nearest, neighbor_name as nearest_name,
-        distance as nearest_lda_cosine, placed_sets.space_size, [[longitude, latitude]] as points
+        distance as nearest_lda_cosine, placed_sets.space, placed_sets.space_size,
+        [[longitude, latitude]] as points
     from placed_sets
     left join (from placements where rank = 1) using (encoder, language)
     where encoder = $encoder
@@ -73,7 +74,11 @@ def write(request: Request) -> list[Path]:
             "type": "Feature",
             "geometry": _geometry(row.pop("points")),
             "properties": row
-            | {"encoder": space.encoder, "space_size": row.get("space_size", space.space_size)},
+            | {
+                "encoder": space.encoder,
+                "space": row.get("space", space.name),
+                "space_size": row.get("space_size", space.space_size),
+            },
         }
         for row in rows
     ]

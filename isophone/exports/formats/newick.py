@@ -60,10 +60,12 @@ def _nodes(request: Request, tree: str) -> list[Any]:
     """Each after its children."""
     if not request.include_placed:
         return request.con.execute(NODES, [request.space.encoder, tree]).fetchall()
-    from isophone.warehouse.trees.trees import tree_rows
+    from isophone.analytics.trees.clustering import supports, upgma
+    from isophone.analytics.trees.nodes import node_rows
 
-    joint = request.joint
-    rows = tree_rows(joint.matrix.values, joint.matrix.labels, joint.resamples)
+    matrix = request.joint.matrix
+    joint = upgma(matrix.values)
+    rows = list(node_rows(joint, matrix.labels, supports([joint], request.joint.resamples)[0]))
     return [[row[column] for column in COLUMNS] for row in reversed(rows)]
 
 
@@ -84,10 +86,11 @@ def _annotation(request: Request) -> str:
     """
     sources = (f"{credit.name} {credit.licence or ''}" for credit in credits(request))
     facts = {
-        "GN": f"{request.tree} tree in a space of {request.space.space_size}",
+        "GN": f"{request.tree} tree",
         "measure": request.measure,
         "encoder": request.space.encoder,
         "recipe": request.space.recipe,
+        "space": request.space.name,
         "space_size": str(request.space.space_size),
         "sources": "/".join(source.strip() for source in sources),
     }

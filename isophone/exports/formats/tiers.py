@@ -19,8 +19,11 @@ from isophone.exports.request import Request, require_choice
 from isophone.ingest.audio.decoding import AudioError
 from isophone.ingest.corpora.annotations.transcripts import EXPORTED_STEM
 from isophone.ingest.store.freshness import Freshness, freshness, last_settings
-from isophone.warehouse.project import TemporaryModels
-from isophone.warehouse.tables import Row, rows_of
+from isophone.place.inputs import read_inputs
+from isophone.place.placing import PARTS, Placer
+from isophone.warehouse.encoders import encoder_row
+from isophone.warehouse.project import raw_spans
+from isophone.warehouse.tables import Row, from_rows, rows_of, where
 
 Interval = tuple[float, float, str]
 Tiers = dict[str, list[Interval]]
@@ -30,9 +33,8 @@ SPANS = """
         path, start_s, end_s, archive_path, clips.language, neighbor_name, distance, is_stray,
         role = 'query' as is_placed
     from neighbors as clips
-    inner join (from spans where path is not null) as spans using (role, clip_id)
+    inner join (from {spans} where path is not null) as spans using (role, clip_id)
     where neighbor is not null and (role = 'reference' or spans.language = clips.language)
-        and encoder = $encoder
     order by path, start_s, end_s, clips.language
 """
 
@@ -58,14 +60,15 @@ def write(request: Request) -> list[Path]:
 
 def _spans(request: Request) -> list[Row]:
     con = request.con
-    models = TemporaryModels(con, last_settings(con))
-    is_built = freshness(con) is Freshness.FRESH
-    neighbors = con.sql("from clip_neighbors") if is_built else models.ref("clip_neighbors")
-    con.register("neighbors", neighbors.to_arrow_table())
-    con.register("spans", models.ref("int_clip_spans").to_arrow_table())
-    encoders = rows_of(models.ref("int_encoders").order("is_default desc"))
-    encoder = request.encoder or next((row["encoder"] for row in encoders), None)
-    spans = rows_of(con.sql(SPANS, params={"encoder": encoder}))
+    own = encoder_row(con, request.encoder or last_settings(con).get("encoder"))
+    encoder = own["encoder"]
+    if freshness(con) is Freshness.FRESH:
+        neighbors = where(con.table("clip_neighbors"), encoder=encoder).to_arrow_table()
+    else:
+        rows = Placer(read_inputs(con, own)).every_clip()
+        neighbors = from_rows(f"role varchar, language varchar, {PARTS['clips']}", rows)
+    con.register("neighbors", neighbors)
+    spans = rows_of(con.sql(SPANS.format(spans=raw_spans())))
     if request.set:
         require_choice("set or language", request.set, sorted({s["language"] for s in spans}))
         spans = [span for span in spans if span["language"] == request.set]
@@ -74,7 +77,7 @@ def _spans(request: Request) -> list[Row]:
         notify(f"ELAN and Praat cannot open the recordings inside {listed(archives, 3)}.")
     if not (spans := [span for span in spans if not span["archive_path"]]):
         raise IsophoneError(
-            f"No audio file has been compared with other languages by {encoder or 'any encoder'}. "
+            f"No audio file has been compared with other languages by {encoder}. "
             "Run `isophone place RECORDINGS` first."
         )
     return spans

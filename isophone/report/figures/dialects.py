@@ -30,6 +30,10 @@ PLACES = """
     from language_samples as s
     inner join languages using (language)
     where encoder = $encoder and s.is_analysed and longitude is not null and latitude is not null
+        and language not in (
+            select language from quality_findings
+            where encoder = $encoder and finding = 'no direction'
+        )
     qualify count(*) over (partition by longitude, latitude) = 1
     order by language
 """

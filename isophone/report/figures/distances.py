@@ -48,8 +48,8 @@ CLOSEST = """
     inner join languages as a on a.language = language_a
     inner join languages as b on b.language = language_b
     where encoder = $encoder and language_a < language_b
-    -- A language with no direction can seem close to anything.
-    order by says_little, lda_cosine, raw_cosine, language_a, language_b
+        and not says_little
+    order by lda_cosine, raw_cosine, language_a, language_b
     limit 12
 """
 MOST_ISOLATED = 60

@@ -1,7 +1,30 @@
 with
 
+estimates as (
+    select *
+    from ({{ pair_distances(ref('int_products'), ref('int_samples')) }})
+    where language_a < language_b
+),
+
+raw_means as (
+    select encoder, language, list(x order by dimension) as raw_mean
+    from (
+        select encoder, language, dimension, avg(x) as x
+        from (
+            select
+                encoder,
+                language,
+                part * len(vector) + generate_subscripts(vector, 1) as dimension,
+                unnest(vector) as x
+            from {{ ref('int_used_vectors') }}
+        )
+        group by all
+    )
+    group by all
+),
+
 centroids as (
-    select * from {{ ref('int_centroids') }}
+    select * from raw_means inner join {{ ref('int_centroids') }} using (encoder, language)
 ),
 
 pairs as (
@@ -10,28 +33,31 @@ pairs as (
         a.language as language_a,
         b.language as language_b,
         -- On a line every cosine distance is 0 or 2, however close the languages are.
+        len(a.discriminants) > 1 as has_plane,
         case
-            when spaces.n_discriminants > 1
-                then coalesce(
-                    estimates.corrected, list_cosine_distance(a.lda_centroid, b.lda_centroid)
-                )
-        end as lda_cosine,
-        list_cosine_distance(a.raw_centroid, b.raw_centroid) as raw_cosine
+            when has_plane and not settings.correct_noise
+                then list_cosine_distance(a.discriminants, b.discriminants)
+        end as plain_cosine,
+        list_cosine_distance(a.raw_mean, b.raw_mean) as raw_cosine
     from centroids as a
     inner join centroids as b on a.encoder = b.encoder and a.language < b.language
-    inner join {{ ref('int_spaces') }} as spaces on a.encoder = spaces.encoder
-    left join {{ ref('int_estimates') }} as estimates
-        on
-            a.encoder = estimates.encoder
-            and a.language = estimates.language_a
-            and b.language = estimates.language_b
+    cross join {{ ref('int_settings') }} as settings
 )
 
--- Sums in parallel differ in their last bits, which rounding keeps out of the results.
 select
-    encoder,
-    language_a,
-    language_b,
-    case when isfinite(lda_cosine) then abs(round(lda_cosine, 10)) end as lda_cosine,
-    case when isfinite(raw_cosine) then abs(round(raw_cosine, 10)) end as raw_cosine
+    pairs.encoder,
+    pairs.language_a,
+    pairs.language_b,
+    has_plane,
+    coalesce(estimates.distance, abs(round(nullif(plain_cosine, 'nan'), 10))) as lda_cosine,
+    estimates.distance_low as lda_cosine_low,
+    estimates.distance_high as lda_cosine_high,
+    estimates.variance_a,
+    estimates.variance_b,
+    abs(round(nullif(raw_cosine, 'nan'), 10)) as raw_cosine
 from pairs
+left join estimates
+    on
+        (pairs.encoder, pairs.language_a, pairs.language_b)
+        = (estimates.encoder, estimates.language_a, estimates.language_b)
+        and pairs.has_plane

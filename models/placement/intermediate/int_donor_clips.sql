@@ -12,16 +12,15 @@ codes as (
 )
 
 select
-    distances.*,
+    distances.* exclude (name, base_language),
     clips.language,
     clips.speaker,
     clips.person,
     clips.duration_s,
     -- Every way in which a recogniser's list may name the clip's language.
-    [lower(clips.language), lower(facts.name), lower(facts.base_language)]
+    [lower(clips.language), lower(distances.name), lower(distances.base_language)]
     || coalesce(codes.labels, []) as language_names
 from distances
 inner join {{ ref('stg_clips') }} as clips using (clip_id)
-inner join {{ ref('int_placement_languages') }} as facts on clips.language = facts.language
-left join codes on facts.base_language = codes.language
+left join codes on distances.base_language = codes.language
 where clips.role = 'reference'

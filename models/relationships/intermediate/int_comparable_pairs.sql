@@ -12,9 +12,8 @@ pairs as (
         case when not shares_coordinates then geographic_km end as geographic_km,
         case when not shares_word_list then lexical_ldnd end as lexical_ldnd,
         same_family
-    from {{ ref('int_speech_distances') }}
+    from {{ ref('int_measured_pairs') }}
     inner join {{ ref('int_reference_distances') }} using (language_a, language_b)
-    where lda_cosine is not null
 )
 
 select pairs.*

@@ -9,15 +9,5 @@ models:
       and `spoken_language` the clip's language.
   - name: int_study_vectors
     description: The vector of each reference clip in the study, in one `part` or two.
-  - name: int_setting_choices
-    description: >
-      One row per name that a setting can take in this warehouse. For `languages` there is one per
-      unit of analysis and value of it.
   - name: int_build_notes
     description: The rows of `build_notes`, and whether each says that its mart is empty.
-  - name: int_vectors
-    description: The stored vectors and, where it is in use, `both`, as a row for each `part`.
-  - name: int_clip_spans
-    description: The rows of `clip_spans`, for each role and label, with the path that it came by.
-  - name: int_measures
-    description: One row per dataset or matrix. An ingested one replaces the built-in of its name.

@@ -64,8 +64,10 @@ small_spaces as (
                 then
                     'lda_cosine is NULL: in a space with one axis, such as two <nouns> make, '
                     || 'it is always 2. Add a <noun>, or use raw_cosine or fid.'
-            when uses_atlas
-                then concat('The space is fitted on the atlas too: ', space_size, ' languages.')
+            when centre = 'varieties'
+                then
+                    'These are varieties of one language, so they are measured from their own '
+                    || 'centre. Compare their distances only with each other.'
             when space_size < 10
                 then concat(
                     'The space has only ', space_size, ' <nouns>, which pushes lda_cosine up. ',
@@ -102,7 +104,8 @@ empty_marts as (
         case
             when encoder is null then 'there are no clips yet.'
             when n_languages = 0 then 'no <noun> has enough clips.'
-            when relation = 'quality_findings' then 'nothing was found.'
+            when relation = 'quality_findings' then 'no <noun> stands out from the rest.'
+            when not languages_differ then 'these <nouns> cannot be told apart.'
             when relation = 'leave_one_out' and n_languages >= 4 and n_discriminants > 1
                 then 'no <noun> changes place when another is left out.'
             when relation like 'network%' and n_languages > 100 and n_discriminants > 1
@@ -117,11 +120,11 @@ empty_marts as (
 no_differences as (
     select
         encoder,
-        unnest(['language_distances', 'tree_nodes']) as relation,
+        'language_distances' as relation,
         concat(
             'These <nouns> cannot be told apart: they differ no more than samples of one ',
-            '<noun> would. Their distances, trees and correlations are noise. Check the labels, ',
-            'or record more speakers.'
+            '<noun> would. So there is no tree, map or correlation. Check the labels, or record ',
+            'more speakers.'
         ) as note
     from spaces
     where not languages_differ
@@ -133,7 +136,6 @@ no_consensus as (
         'trees' as relation,
         'No consensus tree: it takes four <nouns>, and half of all, with 15 used clips.' as note
     from {{ ref('trees') }}
-    anti join no_differences using (encoder)
     group by encoder
     having not bool_or(kind = 'consensus')
 ),
@@ -142,31 +144,27 @@ no_intervals as (
     select
         encoder,
         unnest(['language_distances', 'tree_nodes']) as relation,
-        concat(
-            'No interval for ', count(obstacle), ' of ', count(*), ' pairs, and no support for ',
-            'their branches: it takes ',
-            if(bool_or(corrected is null), 'four', 'two'), ' known speakers in each <noun>. ',
-            '`language_distances.note` has the reason for each.'
-        ) as note
-    from {{ ref('int_estimates') }}
-    group by encoder
-    having count(obstacle) > 0
+        'No intervals, and no support for branches: they take `correct_noise`.' as note
+    from spaces
+    cross join settings
+    where n_languages > 1 and not settings.correct_noise
 ),
 
-word_lists as (
+common_findings as (
     select
         encoder,
-        'language_distances' as relation,
+        'languages' as relation,
         concat(
-            count(*), ' of these are word lists, which sound alike for being single words. ',
-            'Unrelated ones are about 0.7 apart, and not 1. The intervals allow for that, so read ',
-            'them and not the values.'
+            'These findings are too common here for `quality_findings`: ',
+            string_agg(concat(finding, ' (', n_found, ')'), ', ' order by finding), '.'
         ) as note
-    from {{ ref('quality_findings') }}
-    cross join settings
-    where finding = 'word list' and settings.recipe = 'default'
+    from (
+        select encoder, finding, count(*) as n_found
+        from {{ ref('int_findings') }}
+        where is_common
+        group by all
+    )
     group by encoder
-    having count(*) > 1
 ),
 
 no_genders as (
@@ -221,7 +219,7 @@ notes as (
     union all by name
     select * from no_intervals
     union all by name
-    select * from word_lists
+    select * from common_findings
     union all by name
     select * from no_genders
     union all by name

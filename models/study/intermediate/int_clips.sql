@@ -1,33 +1,20 @@
 with
 
+vectors as (
+    {{ chosen_vectors(ref('stg_embeddings'), ref('int_encoders'), 'vector_name') }}
+),
+
 embedded as (
     select encoder, clip_id
-    from {{ ref('int_vectors') }}
-    inner join {{ ref('int_encoders') }} using (encoder, vector_name)
-    where part = 0
+    from vectors
+    inner join {{ ref('int_encoders') }} using (encoder)
+    where part = (vector_name = 'both')::integer
 ),
 
 labelled as (
-    select
-        clips.* exclude (language, spans),
-        clips.language as spoken_language,
-        corpora.is_for_placing,
-        {{ unit_value('clips', "if(clips.role = 'query', 'language', settings.unit)") }}
-            as unit_value,
-        not corpora.is_for_placing and (
-            len(settings.languages || settings.unit_values) = 0
-            or list_contains(settings.languages, clips.language)
-            or list_contains(settings.unit_values, unit_value)
-        ) as is_chosen
-    from {{ ref('stg_clips') }} as clips
-    inner join {{ ref('stg_corpora') }} as corpora using (role, corpus)
-    cross join {{ ref('int_settings') }} as settings
+    {{ labelled_clips(ref('stg_clips'), ref('stg_corpora'), ref('int_settings')) }}
 )
 
-select
-    embedded.encoder,
-    labelled.* exclude (is_chosen, unit_value),
-    unit_value as language,
-    role = 'reference' and is_chosen and unit_value is not null as is_in_study
+select embedded.encoder, labelled.*
 from labelled
 inner join embedded using (clip_id)

@@ -1,5 +1,11 @@
 {{ config(materialized='view') }}
 
+with
+
+vectors as (
+    {{ chosen_vectors(ref('stg_embeddings'), ref('int_encoders'), 'vector_name') }}
+)
+
 select
     encoder,
     clip_id,
@@ -10,7 +16,6 @@ select
     clips.preparation,
     vectors.part,
     vectors.vector
-from {{ ref('int_vectors') }} as vectors
-inner join {{ ref('int_encoders') }} using (encoder, vector_name)
+from vectors
 inner join {{ ref('int_clips') }} as clips using (encoder, clip_id)
 where clips.is_in_study

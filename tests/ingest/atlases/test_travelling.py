@@ -7,14 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from queries import column, rows, value
+from queries import column, model_rows, rows, value
 from sounds import write_manifest, write_voice
 
 from isophone import IsophoneError, Warehouse
 from isophone.ingest.atlases.file import read_atlas, write_atlas
 from isophone.ingest.encoders.interface import EncoderInfo
-from isophone.ingest.store.connection import CONFIG, ensure_warehouse, reading
-from isophone.warehouse.project import TemporaryModels
+from isophone.ingest.store.connection import CONFIG, ensure_warehouse
 
 PITCHES = {"fin": 300, "ekk": 420, "deu": 1500, "tha": 2600}
 
@@ -38,8 +37,7 @@ def file(lab, tmp_path):
 
 
 def studied(db):
-    with reading(db) as con:
-        return len(TemporaryModels(con).ref("int_study_vectors").filter("part = 0").fetchall())
+    return model_rows(db, "int_clips", "count(*) filter (is_in_study)")[0][0]
 
 
 def test_writing_one_is_a_choice_and_it_holds_no_name_or_placed_set(lab, tmp_path):

@@ -9,7 +9,7 @@ from sounds import RATE, spoken, write_corpus
 
 from isophone.ingest.audio.acoustics import acoustics_of
 from isophone.ingest.store.connection import writing
-from isophone.warehouse.study.recording import recording_faults
+from isophone.warehouse.recording import recording_faults
 
 
 @pytest.fixture(scope="module")

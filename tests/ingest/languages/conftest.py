@@ -5,7 +5,7 @@ import pytest
 from isophone.ingest.reference_data import ingest_asjp, ingest_glottolog
 from isophone.ingest.store.connection import reading, writing
 from isophone.ingest.store.reference_data import store_languages
-from isophone.warehouse.languages.lookups import language_facts
+from isophone.warehouse.facts import language_facts
 
 
 @pytest.fixture
@@ -43,7 +43,6 @@ def read_rows(data):
 def facts():
     def by_key(db, keys, word_list="standard"):
         with reading(db) as con:
-            rows = language_facts(con, keys, word_list).to_pylist()
-        return {row["language"]: row for row in rows}
+            return language_facts(con, keys, word_list=word_list)
 
     return by_key

@@ -5,13 +5,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from queries import word_list_pairs
 
 from isophone.base.sql import scalar
 from isophone.ingest.languages import resolve_labels
 from isophone.ingest.languages.labels import resolve_label
 from isophone.ingest.languages.shipped import DATA, shipped_rows
 from isophone.ingest.store.connection import reading, writing
-from isophone.warehouse.languages.lookups import language_facts, lexical_distances
+from isophone.warehouse.lexicon import lexical_distances
 from isophone.warehouse.udfs import register_udfs
 
 TOLERANCE = 1e-4
@@ -23,7 +24,7 @@ def keys_of(labels):
 
 def distances(db, doculects, keep_loans):
     with reading(db) as con:
-        rows = lexical_distances(con, doculects, keep_loans).to_pylist()
+        rows = lexical_distances(con, word_list_pairs(doculects), keep_loans).to_pylist()
     return {frozenset((row["doculect_a"], row["doculect_b"])): row["ldnd"] for row in rows}
 
 
@@ -86,7 +87,8 @@ def test_no_word_list_gives_no_number_but_a_reason(either_db, facts):
     assert "no list of 28 or more concepts" in found["ltg"]["no_word_list_reason"]
     assert found["lav"]["no_word_list_reason"] is None
     with reading(either_db) as con:
-        (row,) = lexical_distances(con, [*doculects, "NO_SUCH_LIST", "LATVIAN"]).to_pylist()
+        pairs = lexical_distances(con, word_list_pairs([*doculects, "NO_SUCH_LIST"]))
+        (row,) = pairs.drop_null().to_pylist()
         assert "20" in scalar(con, "select version from raw.releases where name = 'asjp'")
     assert (row["doculect_a"], row["doculect_b"]) == ("LATVIAN", "LITHUANIAN")
     assert 28 <= row["n_concepts"] <= 40
@@ -97,12 +99,6 @@ def test_a_language_outside_the_shipped_table_gets_its_list_from_the_release(
 ):
     assert "isophone ingest asjp" in facts(db, ["tbh"])["tbh"]["no_word_list_reason"]
     assert facts(official_db, ["tbh"])["tbh"]["asjp_doculect"] == "THURAWAL"
-
-
-def test_no_languages_give_empty_tables_with_their_types(either_db):
-    with reading(either_db) as con:
-        assert language_facts(con, []).schema.field("latitude").type == pa.float64()
-        assert lexical_distances(con, []).schema.field("ldnd").type == pa.float64()
 
 
 @pytest.mark.parametrize(
@@ -198,7 +194,7 @@ def test_the_udf_is_symmetric_and_null_for_unknown_lists(either_db):
 def test_the_udf_gives_what_the_model_gives(either_db, function, keep_loans):
     names = sorted(set(pq.read_table(DATA / "ldnd.parquet")["doculect_a"].to_pylist()))[:30]
     with reading(either_db) as con:
-        con.register("modelled", lexical_distances(con, names, keep_loans))
+        con.register("modelled", lexical_distances(con, word_list_pairs(names), keep_loans))
         is_equal = f"{function}(doculect_b, doculect_a) is not distinct from ldnd"
         found = con.execute(f"select count(ldnd) > 300, bool_and({is_equal}) from modelled")
         assert found.fetchall() == [(True, True)]

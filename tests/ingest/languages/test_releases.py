@@ -7,6 +7,7 @@ from hashlib import md5, sha256
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from queries import word_list_pairs
 
 from isophone.base.errors import IsophoneError
 from isophone.base.sql import scalar
@@ -14,7 +15,7 @@ from isophone.ingest.languages import asjp, cldf, glottolog
 from isophone.ingest.reference_data import ingest_asjp, ingest_glottolog
 from isophone.ingest.store.connection import reading, writing
 from isophone.ingest.store.reference_data import store_languages
-from isophone.warehouse.languages.lookups import lexical_distances
+from isophone.warehouse.lexicon import lexical_distances
 
 GLOTTOLOG = {
     "languages.csv": """\
@@ -107,7 +108,11 @@ def test_asjp_is_read_as_text_and_only_for_the_core_concepts(db, tmp_path, facts
     assert ingest_asjp(db, release(tmp_path, ASJP)) == "ASJP 99: 2 word lists."
     assert facts(db, ["nan"], "first")["nan"]["asjp_doculect"] == "AMOY"
     with reading(db) as con:
-        (row,) = lexical_distances(con, ["SUOMI", "AMOY", "ENGLISH"]).to_pylist()
+        (row,) = (
+            lexical_distances(con, word_list_pairs(["SUOMI", "AMOY", "ENGLISH"]))
+            .drop_null()
+            .to_pylist()
+        )
     # (0 + 1/4) / 2, over 3/4 for both nan-Noni and None-nan.
     assert (row["ldnd"], row["n_concepts"]) == (pytest.approx(1 / 6, abs=1e-5), 2)
 
@@ -138,7 +143,7 @@ def test_a_damaged_release_leaves_the_earlier_one(db, tmp_path, damage, cause):
         ingest_asjp(db, release(tmp_path, damage))
     assert state(db) == ([("asjp", "99")], "1")
     with reading(db) as con:
-        assert len(lexical_distances(con, ["SUOMI", "AMOY"])) == 1
+        assert len(lexical_distances(con, word_list_pairs(["SUOMI", "AMOY"])).drop_null()) == 1
 
 
 def test_a_cut_classification_is_refused(db, tmp_path):

@@ -5,15 +5,16 @@ import io
 import shutil
 import zipfile
 
+import numpy as np
 import pytest
 from generated import ingest_vectors, vector_table
-from queries import rows
+from queries import rows, study_facts
 from scipy.spatial.distance import hamming, jaccard
 
 from isophone import IsophoneError, Warehouse
 from isophone.ingest.store.connection import reading
-from isophone.warehouse.project import TemporaryModels
-from isophone.warehouse.tables import rows_of
+from isophone.warehouse.comparisons import comparisons, known_measures
+from isophone.warehouse.tables import rows_from
 
 SQUARE = ",fin,ekk,Hungarian\nfin,0,1.5,2\nekk,1.5,0,\nHungarian,2,,0\n"
 
@@ -33,13 +34,20 @@ def saved(tmp_path):
     return save
 
 
-def measured(warehouse, measure, **settings):
+def measured(warehouse, measure, unit="language"):
+    """The pairs that `measure_distances` would list. A build would take seconds for each test."""
+    facts = study_facts(warehouse.path, unit=unit)
     with reading(warehouse.path) as con:
-        pairs = rows_of(TemporaryModels(con, settings).ref("int_measure_pairs"))
+        every = comparisons(list(facts.values()), [None] * len(facts), known_measures(con), unit)
+    if not (found := dict(every).get(measure)):
+        return {}
+    keys, (first, second) = np.array(list(facts), object), np.triu_indices(len(facts), 1)
+    pairs = rows_from(a=keys[first], b=keys[second], **found.columns(first, second))
+    known = [{key: cell for key, cell in row.items() if cell == cell} for row in pairs]
     return {
-        (row["language_a"], row["language_b"]): (row["distance"], row["n_compared"])
-        for row in pairs
-        if row["measure"] == measure
+        (row["a"], row["b"]): (row.get("distance"), row.get("n_compared"))
+        for row in known
+        if "distance" in row or row.get("n_compared")
     }
 
 

@@ -116,3 +116,13 @@ def test_each_export_works_on_it_or_asks_for_a_build(released, version, tmp_path
                 export()
         else:
             assert all(file.stat().st_size for file in export())
+
+
+def test_a_build_drops_the_models_that_are_retired(released):
+    Warehouse(released).build(recipe="paper", min_clips=10)
+    unlogged = """
+        select table_name from information_schema.tables
+        where table_schema in ('main_intermediate', 'main_staging')
+        except select relation from main_intermediate.build_log
+    """
+    assert column(released, unlogged) == ["build_log"]

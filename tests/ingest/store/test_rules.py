@@ -14,7 +14,8 @@ from isophone.ingest.options import IngestOptions
 from isophone.ingest.pipeline import ingest_audio
 from isophone.ingest.spans import content_id, source_id
 from isophone.ingest.store.connection import CONFIG, reading
-from isophone.warehouse.project import TemporaryModels
+from isophone.place.inputs import read_inputs
+from isophone.warehouse.encoders import encoder_row
 
 pytestmark = pytest.mark.usefixtures("embedder")
 TIMED = "path,language,speaker,start,end"
@@ -255,8 +256,8 @@ def test_a_placed_channel_shares_audio_only_with_that_channel_and_the_mix(
     place(db, tmp_path)
     clips = dict(rows(db, "select language, clip_id from raw.clips where role = 'reference'"))
     with reading(db) as con:
-        sets = TemporaryModels(con).ref("int_sets_to_place")
-        shared = dict(sets.select("language, list_sort(shared_clip_ids)").fetchall())
+        inputs = read_inputs(con, encoder_row(con, None))
+    shared = {name: sorted(ids) for name, ids in inputs.shared.items()}
     assert shared == {"left": [clips["deu"]], "both": sorted(clips.values())}
 
 

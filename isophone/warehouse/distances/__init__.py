@@ -1,1 +1,0 @@
-"""Distances between languages, and how sure they are."""

@@ -1,1 +1,0 @@
-"""What is known of languages apart from their sound."""

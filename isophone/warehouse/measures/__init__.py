@@ -1,1 +1,0 @@
-"""Every distance but that of speech, and how unusual each pair is in it."""

@@ -1,1 +1,0 @@
-"""Ranking the references for a placed set. `isophone place` and the build both come here."""

@@ -1,1 +1,0 @@
-"""How distances in speech go with other distances."""

@@ -1,1 +1,0 @@
-"""Choosing clips, fitting the space, and where clips lie in it."""

@@ -1,1 +1,0 @@
-"""Trees and networks of languages."""

@@ -1,0 +1,1 @@
+{{ sample_products(ref('speaker_coordinates'), ref('int_sample_means'), ref('int_spaces')) }}

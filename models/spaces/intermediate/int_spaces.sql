@@ -1,0 +1,1 @@
+select encoder, unnest(space) from {{ ref('int_clip_selection') }} where space is not null

@@ -1,0 +1,1 @@
+{{ speaker_means(ref('int_used_points')) }}

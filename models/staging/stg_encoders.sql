@@ -1,2 +1,0 @@
-select encoder, fingerprint, checkpoint, vector_names, licence, citation, position
-from {{ source('raw', 'encoders') }}

@@ -1,2 +1,0 @@
-select encoder, clip_id
-from {{ source('raw', 'failures') }}

@@ -1,2 +1,0 @@
-select measure, kind, digest, licence, citation, entries
-from {{ source('raw', 'measures') }}

@@ -1,2 +1,0 @@
-select name, version, licence, citation
-from {{ source('raw', 'releases') }}

@@ -1,2 +1,0 @@
-select * exclude (is_serial)
-from {{ source('raw', 'speakers') }}
