@@ -34,3 +34,4 @@ models:
     relationships: *topic
     trees: *topic
     placement: *topic
+    findings: *topic

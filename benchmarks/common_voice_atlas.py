@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -15,7 +16,7 @@ from isophone import Warehouse
 from isophone.ingest.atlases import built_in
 from isophone.ingest.atlases.file import CLIP_COLUMNS, Atlas, write_atlas
 from isophone.ingest.encoders import DEFAULT_ENCODER
-from isophone.warehouse.atlas import BuiltInAtlas, atlas_clips, vector_choices
+from isophone.warehouse.atlas import BuiltInAtlas, atlas_clips, shared_atlas, vector_choices
 from isophone.warehouse.clips import Clips
 from isophone.warehouse.spaces import atlas_space
 
@@ -87,7 +88,8 @@ def atlas_without(encoder: str, is_left_out: np.ndarray) -> Iterator[None]:
     whole, material = built_in.atlas_named(encoder), calibrate.Material(default_atlas(encoder))
     rest, entry = whole.only(~is_left_out), built_in.calibration()["spaces"][encoder]
     kept = np.isin(material.clips.ids, rest.clips["clip_id"].to_pylist())
-    caches = (built_in.atlas_named, built_in.atlas_encoders, built_in.calibration, atlas_space)
+    caches: list[Any] = [built_in.atlas_named, built_in.atlas_encoders, built_in.calibration]
+    caches += [shared_atlas, atlas_space]
     with TemporaryDirectory() as folder, patch.object(built_in, "FOLDER", Path(folder)):
         calibrate.write_calibration({encoder: entry | calibrate.write_space(material, kept)})
         write_atlas(rest, built_in.atlas_file(encoder), np.float16)

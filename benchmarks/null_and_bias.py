@@ -33,8 +33,7 @@ from isophone.analytics.spaces.lda import Fit, Method
 from isophone.analytics.spaces.selection import ranks_within
 from isophone.ingest.encoders import DEFAULT_ENCODER
 from isophone.warehouse.clips import Clips
-from isophone.warehouse.settings import Settings
-from isophone.warehouse.spaces import atlas_space
+from isophone.warehouse.spaces import atlas_space, shrinkage_of
 
 LARGE, TEN = [2] * 100, [2] * 5
 UNEVEN = [[3] * 100] * 8 + [[3] * 4] * 22
@@ -129,7 +128,7 @@ class Setting:
         centres = population.centres
         if not self.is_built_in:
             census = population.draw(400, min(clips_each, 2), np.random.default_rng(0))
-            method = Method(Settings().shrinkage, balanced=True)
+            method = Method(shrinkage_of(None, False), balanced=True)
             centres = Fit(census.vectors, census.codes, method).space.transform(centres)
         studies = [population.draw(n_speakers, clips_each, rng) for rng in self.generators()]
         return [coverage(result, self.truth(centres)) for result in self.built(studies)]

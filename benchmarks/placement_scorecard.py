@@ -32,7 +32,6 @@ from isophone.warehouse.spaces import FEWEST_SECONDS, atlas_space
 from isophone.warehouse.tables import Row
 
 EARTH_KM = 6371.0088
-CONTACT_WORD_LISTS = {"kea"}
 HALF_A_MINUTE = {"common_voice": 7, "fleurs": 3}  # sentences
 
 
@@ -116,7 +115,7 @@ def placed(
     for one in outcomes_of(warehouse, result):
         is_scored = not calibrate.is_for_tuning(one.own["language"])
         if is_scored and one.own["duration_s"] >= FEWEST_SECONDS:
-            is_apart = corpus == calibrate.CONTACT_CORPUS or one.own["is_isolate"]
+            is_apart = one.own["is_contact"] or one.own["is_isolate"]
             yield Outcome(one.own | {"is_apart": is_apart}, one.ranking, one.verdict, one.chance)
 
 
@@ -160,7 +159,7 @@ def score_word_lists(warehouse: Warehouse, speech: Path, encoder: str) -> None:
     outcomes = outcomes_of(
         warehouse, warehouse.place(speech / "words/manifest.csv", encoder=encoder)
     )
-    print_scores("Word lists", [o for o in outcomes if o.own["language"] not in CONTACT_WORD_LISTS])
+    print_scores("Word lists", [o for o in outcomes if not o.own["is_contact"]])
 
 
 def score_donors(warehouse: Warehouse, data: Path, encoder: str) -> None:

@@ -135,19 +135,18 @@ class Warehouse:
     def sql(
         self, query: str, parameters: Sequence[object] | Mapping[str, object] | None = None
     ) -> pa.Table:
-        """A read-only query, with `?` or `$name` parameters."""
-        from isophone.warehouse.query import running
+        """A read-only query, with `?` or `$name` parameters. Of several, the last result."""
+        from isophone.warehouse.query import run_query
 
-        with running(self.path, query, parameters) as result:
-            return result.to_arrow_table()
+        return run_query(self.path, query, lambda rows: rows.to_arrow_table(), parameters)[-1]
 
     def distance_matrix(
-        self, measure: str = "lda_cosine", encoder: str | None = None
+        self, measure: str = "lda_cosine", encoder: str | None = None, languages: Sequence[str] = ()
     ) -> DistanceMatrix:
         """A labelled square matrix of any measure of the study. Missing is NaN."""
         from isophone.warehouse.matrix import distance_matrix
 
-        return distance_matrix(self.path, measure, encoder)
+        return distance_matrix(self.path, measure, encoder, languages)
 
     def export(self, form: str, out: Location, **options: Any) -> list[Path]:
         """Write files for another tool. The options are those of `isophone export`."""

@@ -1,6 +1,6 @@
 {#
     Each model records which raw data and settings it was built from. Marts that disagree are a
-    mixture of two builds, which `isophone status` and the report then say.
+    mixture of two runs of plain dbt, which `isophone status` and the report then say.
 #}
 
 {% macro open_build_log() %}
@@ -15,6 +15,7 @@
             create table if not exists main_intermediate.build_log (
                 relation varchar, revision bigint, settings varchar, has_failed boolean
             );
+            alter table main_intermediate.build_log add column if not exists invocation varchar;
             select if(table_type = 'VIEW', 'view', 'table'), table_schema, table_name
             from information_schema.tables
             semi join main_intermediate.build_log on table_name = relation
@@ -36,7 +37,8 @@
     set
         revision = (select value::bigint from raw.meta where key = 'revision'),
         settings = {{ isophone.given_settings('main_intermediate.build_log') }},
-        has_failed = false
+        has_failed = false,
+        invocation = '{{ invocation_id }}'
     where relation = '{{ this.identifier }}'
 {% endmacro %}
 

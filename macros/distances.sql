@@ -32,7 +32,7 @@
         group by all
     )
 
-    select sizes.*, means.variance / n_clips as clip_noise, means.coordinates
+    select sizes.*, round(means.variance / n_clips, 9) as clip_noise, means.coordinates
     from sizes
     inner join ({{ mean_coordinates(clips, 'encoder, language, speaker') }}) as means
         on (sizes.encoder, sizes.language) = (means.encoder, means.language)
@@ -70,7 +70,7 @@
         -- What one clip borrows may be far off. So may what a village borrows, whose words are
         -- those of the other villages. Little of that is taken off, and the rest is doubt.
         n_speakers = 1 and (n_clips = 1 or spaces.centre = 'varieties') as is_bounded,
-        if(n_speakers = 1 and not is_bounded, spaces.voice_spread * voice_share, 0) as voice_error,
+        if(n_speakers = 1 and not is_bounded, voice_share, 0) as voice_doubt,
         if(is_bounded, least(whole_noise, length), whole_noise) as noise,
         if(is_bounded, least(noise, spaces.most_borrowed * length), noise) as taken_off,
         (spaces.centre != 'atlas' and {{ is_in_centre }})::integer
@@ -176,12 +176,16 @@
             spaces.axes_factor,
             products.product as square,
             spaces.axis_share * noise as axis_noise,
+            spaces.language_share * noise as language_noise,
             n_speakers - 1 + spaces.borrowed_speakers as freedom,
             (n_speakers - 1) / freedom as own_weight,
             2 * spaces.axis_share * noise ^ 2
-            * (1 + 1 / greatest(if(n_speakers > 1, n_speakers, n_clips) - 1, 1))
-            + voice_error ^ 2 as square_error,
-            square > if(is_bounded, 1e-9, spaces.least_deviations * sqrt(square_error) + 1e-9)
+            * (1 + 1 / greatest(if(n_speakers > 1, n_speakers, n_clips) - 1, 1)) as chance_error,
+            chance_error + (voice_doubt * spaces.voice_spread) ^ 2 as square_error,
+            -- A few odd voices make most of that spread, and they have a direction all the same.
+            chance_error + (voice_doubt * least(spaces.voice_spread, spaces.voice_noise)) ^ 2
+                as usual_error,
+            square > if(is_bounded, 0, spaces.least_deviations * sqrt(usual_error)) + 1e-9
                 as is_off_centre
         from {{ means }} as means
         inner join {{ spaces }} as spaces using (encoder)
@@ -239,7 +243,7 @@
                 + cosine ^ 2 * square_variance / a.square, 0
             ) / a.square / a.n_speakers as jackknife,
             a.axis_noise * b.noise / a.square / b.square as in_common,
-            a.axis_noise / a.square * greatest(1 - cosine ^ 2, 0) + in_common
+            a.language_noise / a.square * greatest(1 - cosine ^ 2, 0) + in_common
             + cosine ^ 2 * a.square_error / a.square ^ 2 / 4 as borrowed,
             a.axes_factor * greatest(
                 a.own_weight * jackknife + (1 - a.own_weight) * borrowed - in_common / 2,
@@ -262,8 +266,8 @@
         -- Word lists sound alike for being word lists, by more than the space has learnt to ignore.
         round(least((distance + sqrt(one.reach + other.reach)) / (1 - one.shared_style), 2), 9)
             as distance_high,
-        one.variance as variance_a,
-        other.variance as variance_b
+        round(one.variance, 12) as variance_a,
+        round(other.variance, 12) as variance_b
     from sides as one
     inner join sides as other
         on (one.encoder, one.language_a, one.language_b)

@@ -8,11 +8,6 @@
     ) * (1 - 1e-15))
 {%- endmacro %}
 
-{# Stored views and macros must not name the file's catalog, or renaming the file breaks them. #}
-{% macro portable(relation) -%}
-    {{ relation.include(database=false) }}
-{%- endmacro %}
-
 {# One of a clip's attributes, or NULL if it has none. `clips` is from stg_clips or raw.clips.
    Views use this, and in DuckDB 1.1 the plain `attributes[name]` would give a list. #}
 {% macro attribute(clips, name) -%}
@@ -24,15 +19,15 @@
     )
 {%- endmacro %}
 
-{# A clip's value of a unit of analysis, or NULL if it has none. #}
+{# A clip's value of a unit of analysis, or NULL if it lacks any of the unit's columns. #}
 {% macro unit_value(clips, unit) -%}
-    case {{ unit }}
+    list_reduce(list_transform(string_split({{ unit }}, ','), lambda part: case part
         when 'language' then {{ clips }}.language
         when 'speaker' then {{ clips }}.person
         when 'gender' then {{ clips }}.gender
         when 'corpus' then {{ clips }}.corpus
-        else {{ attribute(clips, unit) }}
-    end
+        else {{ attribute(clips, 'part') }}
+    end), lambda a, b: a || '/' || b)
 {%- endmacro %}
 
 {# Student's t for a 90% interval. From five degrees of freedom on, this is good to two decimals. #}

@@ -35,9 +35,9 @@ def parse_project() -> Any:
 def box_of(node: Any) -> str:
     if node.resource_type == "source":
         return f"source {node.source_name}"
-    # It looks at the marts of the other topics, so in its own topic's box it would close a loop.
-    if node.name.endswith("build_notes"):
-        return "build_notes"
+    # Each of these would close a loop in its topic's box.
+    if node.name.endswith(("speaker_coordinates", "build_notes")):
+        return node.name.removeprefix("int_")
     topic = node.fqn[1]
     if topic == "staging":
         return topic

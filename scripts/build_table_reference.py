@@ -41,7 +41,7 @@ def reference(db: Path) -> str:
         lines = [f"## {model['name']}", "", model["description"].strip(), ""]
         if names := columns.get(model["name"]):
             lines += [f"Columns: {', '.join(f'`{name}`' for name in names)}.", ""]
-        if described := model.get("columns"):
+        if described := [one for one in model.get("columns", ()) if "description" in one]:
             lines += ["| Column | Meaning |", "|---|---|"]
             lines += [f"| `{c['name']}` | {c['description'].strip()} |" for c in described] + [""]
         sections.append("\n".join(lines))

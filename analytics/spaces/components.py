@@ -15,14 +15,15 @@ def principal_components(vectors: Floats, most: int) -> tuple[Floats, Floats]:
     scikit-learn would take a second to import, and a copy of all the vectors.
     """
     mean, chunks = group_means(vectors, np.zeros(len(vectors), int)), list(row_chunks(len(vectors)))
-    scatter = np.zeros((vectors.shape[1],) * 2)
+    # Each chunk is multiplied in its own precision, which for single takes half the time.
+    mean, scatter = mean.astype(vectors.dtype), np.zeros((vectors.shape[1],) * 2)
     for rows in chunks:
         residuals = vectors[rows] - mean
         scatter += residuals.T @ residuals
     width, total = len(scatter), np.trace(scatter)
     variances, axes = eigh(scatter, subset_by_index=(max(width - most, 0), width - 1))
-    kept = np.flatnonzero(variances > 1e-10 * total)[::-1]
-    axes = with_fixed_signs(axes[:, kept])
+    kept = np.flatnonzero(variances > 1e-7 * total)[::-1]
+    axes = with_fixed_signs(axes[:, kept]).astype(vectors.dtype)
     return np.vstack([(vectors[rows] - mean) @ axes for rows in chunks]), variances[kept] / total
 
 

@@ -31,6 +31,7 @@ class Method:
     balanced: bool = False  # counts each language once, however many clips it has
     nuisance: Floats | None = None  # rows whose directions are to count for less
     n_axes: int | None = None  # keeps only the leading principal axes
+    power: float = 0.0  # and multiplies each of those by this power of its variance
 
 
 class Fit:
@@ -43,10 +44,8 @@ class Fit:
         for rows in row_chunks(len(codes)):
             residuals = vectors[rows] - self._means[codes[rows]]
             self._scatter += residuals.T @ residuals
-        centre, whitening, self._leading = self._solved(self._counts, self._means, self._scatter)
-        self.space = Space(
-            centre, whitening if method.n_axes is None else whitening @ self._leading
-        )
+        centre, axes, self._leading = self._solved(self._counts, self._means, self._scatter)
+        self.space = Space(centre, axes)
 
     def without(self, rows: Codes) -> Space:
         """The clips are not passed over again, since the scatter of these can be subtracted."""
@@ -55,10 +54,9 @@ class Fit:
         counts = self._counts - np.bincount(codes, minlength=len(self._counts))
         shifts = -group_sums(residuals, codes, len(counts)) / np.maximum(counts, 1)[:, None]
         scatter = self._scatter - residuals.T @ residuals - (shifts.T * counts) @ shifts
-        centre, whitening, leading = self._solved(counts, self._means + shifts, scatter)
-        if self._method.n_axes is None:
-            return Space(centre, whitening)
-        return Space(centre, whitening @ leading @ (leading.T @ self._leading))
+        centre, axes, leading = self._solved(counts, self._means + shifts, scatter)
+        # Leading axes are turned to point as those of the whole fit do.
+        return Space(centre, axes @ (leading.T @ self._leading) if leading.size else axes)
 
     def cross_fitted(self, folds: Codes) -> Floats:
         """Each clip's coordinates on axes that were fitted without its fold.
@@ -74,7 +72,7 @@ class Fit:
         return points
 
     def _solved(self, counts: Codes, means: Floats, scatter: Floats) -> tuple[Floats, ...]:
-        """The centre, the whitening, and the leading axes of what it whitens."""
+        """The centre, the axes, and if only some are kept, their whitened directions."""
         method = self._method
         weights = np.minimum(counts, 1) if method.balanced else counts
         weights = weights / weights.sum()
@@ -84,8 +82,10 @@ class Fit:
         if method.n_axes is None:
             return centre, whitening, np.empty(0)
         total = within + ((means - centre).T * weights) @ (means - centre)
-        leading = np.linalg.eigh(whitening.T @ total @ whitening)[1][:, ::-1][:, : method.n_axes]
-        return centre, whitening, with_fixed_signs(leading)
+        variances, directions = np.linalg.eigh(whitening.T @ total @ whitening)
+        kept = variances.argsort()[::-1][: method.n_axes]
+        leading = with_fixed_signs(directions[:, kept])
+        return centre, whitening @ leading * np.abs(variances[kept]) ** method.power, leading
 
 
 def _whitening(covariance: Floats, method: Method) -> Floats:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from isophone.analytics.arrays import Codes, Floats, group_means, rows_by_group, unit_rows
+from isophone.analytics.arrays import Codes, Floats, cosines, group_means, rows_by_group
 
 UNKNOWN = -1  # in place of a speaker's number
 USUAL_S = 10  # a clip's noise falls with the square root of its length, and is stated for this one
@@ -19,14 +19,15 @@ class Noise:
     clip_noise: float  # the squared distance of a clip from its speaker
     voice_noise: float  # that of a speaker from their language
     voice_spread: float  # the standard deviation of that, from speaker to speaker
-    axis_share: float  # the share of any such noise that falls along one direction
+    axis_share: float  # the share of any such noise that falls along another's direction
+    language_share: float  # and the share that falls along a language's
 
 
 def measure_noise(
     points: Floats, codes: Codes, speakers: Codes, seconds: Floats, voice_ratio: float
 ) -> Noise:
     """`voice_ratio` gives the voices' noise from the clips', where no speakers can show it."""
-    share = _axis_share(points, codes)
+    shares = _shares(points, codes)
     scales = np.sqrt(np.nan_to_num(seconds, nan=USUAL_S) / USUAL_S)
     total, freedom, voices = 0.0, 0, []
     for rows in rows_by_group(codes):
@@ -42,13 +43,13 @@ def measure_noise(
     # With one clip of each speaker, all that sets two clips apart has to pass for the clips'.
     clip = total / freedom if freedom else _spread_about_languages(points, codes)
     if not voices:
-        return Noise(clip, voice_ratio * clip, voice_ratio * clip, share)
+        return Noise(clip, voice_ratio * clip, voice_ratio * clip, *shares)
     offsets, from_clips, counts = np.transpose(voices)
     voice = max(np.average(offsets, weights=counts - 1), 0)
     # Much of the offsets' scatter is only the error in measuring each from a few clips.
-    excess = (offsets - voice) ** 2 - 2 * share * from_clips * (from_clips + 2 * voice)
+    excess = (offsets - voice) ** 2 - 2 * shares[0] * from_clips * (from_clips + 2 * voice)
     variance = max(np.average(excess, weights=counts - 1), 0)
-    return Noise(float(clip), float(voice), float(min(np.sqrt(variance), voice)), share)
+    return Noise(float(clip), float(voice), float(np.sqrt(variance)), *shares)
 
 
 def _offsets(means: Floats) -> Floats:
@@ -67,10 +68,14 @@ def _spread_about_languages(points: Floats, codes: Codes) -> float:
     return float((residuals**2).sum() / (freedom or len(codes)))
 
 
-def _axis_share(points: Floats, codes: Codes) -> float:
-    """The mean squared cosine between the residuals of two different languages."""
-    rows = np.flatnonzero(np.bincount(codes)[codes] > 1)
+def _shares(points: Floats, codes: Codes) -> tuple[float, float]:
+    """The mean squared cosine of a residual to those of other languages, and to their means."""
+    rows, means = np.flatnonzero(np.bincount(codes)[codes] > 1), group_means(points, codes)
     rows = rows[:: 1 + len(rows) // MOST_COMPARED]
-    directions = unit_rows(points[rows] - group_means(points, codes)[codes[rows]])
-    squares = ((directions @ directions.T) ** 2)[codes[rows, None] != codes[rows]]
-    return float(max(squares.sum() / max(len(squares), 1), 1 / points.shape[1]))
+    residuals = points[rows] - means[codes[rows]]
+
+    def share(others: Floats) -> float:
+        squares = (cosines(residuals, others) ** 2)[codes[rows, None] != codes[rows]]
+        return float(max(squares.sum() / max(len(squares), 1), 1 / points.shape[1]))
+
+    return share(residuals), share(means[codes[rows]])

@@ -30,6 +30,12 @@ def built_in_tree() -> Tree:
     }
 
 
+@cache
+def contact_languages() -> frozenset[str]:
+    """The glottocodes of creoles, pidgins and mixed languages, and of groups of them."""
+    return frozenset(code for code, _ in shipped_rows("contact_languages.csv"))
+
+
 def official_tree(con: Connection) -> Tree:
     """Empty until a release is ingested."""
     rows = con.execute(f"select {', '.join(Languoid._fields)} from raw.glottolog").fetchall()

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
+from more_itertools import map_reduce
+
 from isophone.ingest.languages.classification import built_in_tree, lineage
 from isophone.ingest.languages.shipped import shipped_rows
 
@@ -72,6 +74,37 @@ def fold_name(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name.casefold().replace("’", "'").replace("ʼ", "'"))
     plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return re.sub(r"[\s_-]+", " ", plain).strip()
+
+
+def codes_of(key: str) -> list[str]:
+    """Every code that means this language, alone or with one of its scripts or regions."""
+    codes = [key, *_codes_by_key().get(key, ())]
+    tags = (f"{code}-{subtag}" for code in codes for subtag in _subtags().get(key, "").split())
+    return codes + [tag for tag in dict.fromkeys(tags) if _by_tag(tag) == _by_code(key)]
+
+
+def names_of(key: str) -> list[str]:
+    """Every name that this language is known by, folded."""
+    return _names_by_key().get(key, [])
+
+
+def nearest_language(label: str) -> Language | None:
+    """The language whose name an unknown label nearly is."""
+    from rapidfuzz import fuzz, process  # most labels are known
+
+    name = process.extractOne(fold_name(label), list(_names()), scorer=fuzz.ratio, score_cutoff=85)
+    return resolve_label(_names()[name[0]][0]) if name else None
+
+
+@cache
+def _codes_by_key() -> dict[str, list[str]]:
+    return map_reduce(_aliases(), _aliases().__getitem__)
+
+
+@cache
+def _names_by_key() -> dict[str, list[str]]:
+    pairs = ((name, _aliases().get(key, key)) for name, keys in _names().items() for key in keys)
+    return map_reduce(pairs, lambda pair: pair[1], lambda pair: pair[0])
 
 
 def _by_code(code: str) -> Language | None:

@@ -6,7 +6,9 @@ import pyarrow as pa
 from more_itertools import map_reduce
 
 from isophone.base.progress import listed, notify
-from isophone.ingest.languages.labels import Language, meanings, resolve_labels
+from isophone.ingest.languages.labels import Language, meanings, nearest_language, resolve_labels
+
+MOST_SUGGESTED = 5
 
 
 def resolve_and_report(labels: Iterable[str]) -> dict[str, Language]:
@@ -17,11 +19,18 @@ def resolve_and_report(labels: Iterable[str]) -> dict[str, Language]:
         notify(
             f"Unknown language label, kept with no family, coordinates or word list: "
             f"{listed(unknown)}. `isophone ingest overrides FILE` can supply them."
+            + "".join(map(suggestion, unknown[:MOST_SUGGESTED]))
         )
     for key, names in map_reduce(languages, lambda label: languages[label].key).items():
         if len(names) > 1:
             notify(f"The labels {listed(names)} all mean {key}, and count as one language.")
     return languages
+
+
+def suggestion(label: str) -> str:
+    """A sentence to add to a message, if the label is unknown and nearly a language's name."""
+    near = label and not meanings(label) and nearest_language(label)
+    return f" If {label} means {near.name}, write {near.key}." if near else ""
 
 
 def _announce_other_meanings(label: str, language: Language) -> None:

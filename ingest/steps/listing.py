@@ -7,9 +7,15 @@ import pyarrow as pa
 from more_itertools import chunked
 
 from isophone.base.errors import IsophoneError
+from isophone.base.progress import notify
 from isophone.ingest.corpora.records import Recording
 from isophone.ingest.languages import Language
-from isophone.ingest.languages.notices import label_table, resolve_and_report
+from isophone.ingest.languages.notices import (
+    MOST_SUGGESTED,
+    label_table,
+    resolve_and_report,
+    suggestion,
+)
 from isophone.ingest.store.sources import Source, name_sets, placed_sets
 from isophone.ingest.store.workspace import ROWS_AT_ONCE, Workspace, WorkTable
 
@@ -103,6 +109,8 @@ def list_recordings(
 def _languages(work: Workspace, source: Source, labels: list[str]) -> dict[str, Language]:
     if source.role == "reference":
         return resolve_and_report(labels)
+    if hints := "".join(map(suggestion, labels[:MOST_SUGGESTED])):
+        notify(f"A set with an unknown name has no geographic or lexical distances.{hints}")
     if not work.db.exists():
         return name_sets(labels, {})
     with work.reading() as con:

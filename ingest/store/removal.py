@@ -1,6 +1,5 @@
 """Taking recordings or a measure out of the warehouse, so that none of their bytes stay in it."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,13 +12,13 @@ from isophone.base.progress import counted, listed
 from isophone.base.sql import literal, quoted, scalar
 from isophone.base.text import composed
 from isophone.ingest.languages import resolve_labels
+from isophone.ingest.languages.notices import suggestion
 from isophone.ingest.store.clips import plan_clips
 from isophone.ingest.store.connection import CONFIG, holding, mark_changed
+from isophone.ingest.store.drafts import draft_of
 from isophone.ingest.store.labelled_rows import forgetting_labels
 from isophone.ingest.store.measures import remove_measure
 from isophone.ingest.store.sources import drop_empty_corpora
-from isophone.ingest.store.spool import Spool
-from isophone.ingest.store.workspace import open_workspace
 
 # A speaker's voice also goes from wherever it is listed without their name: a copy, a placed set,
 # an atlas, or a whole file of which they speak a part. Another named speaker keeps their own
@@ -136,6 +135,7 @@ def describe_removal(db: Path, removal: Removal) -> str:
             raise IsophoneError(
                 "Nothing in the warehouse matches, so nothing was removed. `isophone status` "
                 "lists its corpora and languages, and the table `clips` its speakers."
+                + suggestion(removal.language or "")
             )
         description = "\n".join(
             f"  {corpus}{' (placed)' if role == 'query' else ''}: {counted(n_rows, 'recording')}, "
@@ -173,23 +173,13 @@ def _is_one_person(con: Connection, parameters: dict[str, str | None]) -> bool:
 
 
 def remove(db: Path, removal: Removal, empty_marts: Callable[[Connection], None]) -> None:
-    """Work on a copy, so that an interruption leaves the warehouse as it was.
-
-    DuckDB only marks deleted rows, so what remains is then copied once more, to a new file.
-    """
-    Spool(db).close()
-    db = db.resolve()
-    with open_workspace(db) as work:
-        draft, clean = work.folder / "draft.duckdb", work.folder / "clean.duckdb"
-        with holding(db) as original:
-            original.execute("checkpoint")
-            _copy(original, draft)
-            with duckdb.connect(draft, config=CONFIG) as con:
-                _delete(con, removal)
-                empty_marts(con)
-                _copy(con, clean)
-        shutil.copymode(db, clean)
-        clean.replace(db)
+    """DuckDB only marks deleted rows, so what remains is copied to a new file."""
+    with draft_of(db) as draft:
+        with duckdb.connect(draft, config=CONFIG) as con:
+            _delete(con, removal)
+            empty_marts(con)
+            _copy(con, clean := draft.with_name(f"clean {draft.name}"))
+        clean.replace(draft)
 
 
 def _delete(con: Connection, removal: Removal) -> None:

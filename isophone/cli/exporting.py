@@ -37,7 +37,7 @@ def export(
         str | None, Option(help="figures, tables: just these, such as dendrogram,regression.")
     ] = None,
     languages: Annotated[
-        str | None, Option(help="figures: show just these languages or families.")
+        str | None, Option(help="Matrices and figures: just these languages or families.")
     ] = None,
     origin: Annotated[
         str | None, Option(help="figures: the place that a dialect map shows distances from.")

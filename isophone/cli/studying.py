@@ -13,7 +13,7 @@ from isophone.ingest import cli_options as opt
 
 Recipe = Annotated[str, Option(help="default, or paper to follow Törö et al. (2025).")]
 Unit = Annotated[
-    str | None, Option(help="A manifest column to compare in place of language, such as village.")
+    str | None, Option(help="Columns to compare in place of language: village, or language,gender.")
 ]
 
 
@@ -64,7 +64,7 @@ def build(
     recipe: Recipe = "default",
     unit: Unit = None,
     languages: Annotated[
-        str | None, Option(help="Refit on these languages only, such as spa,cat,ita,por.")
+        str | None, Option(help="Study these languages or families only: fi,Italic,Basque")
     ] = None,
     groups: Annotated[
         list[str] | None,

@@ -14,15 +14,19 @@ from isophone.ingest.encoders import CATALOGUE
 
 
 def sql(
-    query: Annotated[str, Argument(help="For example: \"from nearest_languages('fin')\"")],
+    query: Annotated[
+        str | None, Argument(help="For example: \"from nearest_languages('fin')\"")
+    ] = None,
     db: opt.Db = opt.DEFAULT_DB,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Run a read-only query."""
-    from isophone.warehouse.query import running
+    """Run read-only SQL. With no query, show the main tables and macros."""
+    from isophone.warehouse.query import overview, run_query
 
-    with running(db, query) as result:
-        print_rows(result, form)
+    if query:
+        run_query(db, query, lambda result: print_rows(result, form))
+    else:
+        print(overview())
 
 
 def status(db: opt.Db = opt.DEFAULT_DB) -> None:

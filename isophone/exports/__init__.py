@@ -20,10 +20,10 @@ class Format(NamedTuple):
 FORMATS = {
     "csv": Format("csv_tables", ("table",)),
     "parquet": Format("parquet_tables", ("table",)),
-    "matrix": Format("matrix", ("measure", "labels", "include_placed")),
-    "nexus": Format("nexus", ("measure", "labels", "tree", "include_placed")),
+    "matrix": Format("matrix", ("measure", "labels", "languages", "include_placed")),
+    "nexus": Format("nexus", ("measure", "labels", "languages", "tree", "include_placed")),
     "newick": Format("newick", ("labels", "tree", "include_placed")),
-    "phylip": Format("phylip", ("measure", "labels", "include_placed")),
+    "phylip": Format("phylip", ("measure", "labels", "languages", "include_placed")),
     "geojson": Format("geojson", ("table", "include_placed")),
     "cldf": Format("cldf", ()),
     "figures": Format(

@@ -18,7 +18,7 @@ def known_matrix(request: Request) -> DistanceMatrix:
     """The requested matrix, provided that it has a distance in it."""
     if request.include_placed:
         return request.joint.matrix
-    matrix = read_matrix(request.con, request.space, request.measure)
+    matrix = read_matrix(request.con, request.space, request.measure, request.languages)
     if np.isnan(matrix.values[np.triu_indices(len(matrix.labels), 1)]).all():
         note = scalar(
             request.con,

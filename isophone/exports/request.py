@@ -44,10 +44,10 @@ class Request(Options):
         """The placed sets among their references."""
         from isophone.place.joint import joint_matrix
 
-        if (self.measure, self.tree) != (Options.measure, Options.tree):
+        if (self.measure, self.tree) != (Options.measure, Options.tree) or self.languages:
             raise IsophoneError(
-                "Placed sets have only lda_cosine and the overall tree. Leave out --measure and "
-                "--tree, or --include-placed."
+                "Placed sets have only lda_cosine and the overall tree. Leave out --measure, "
+                "--tree and --languages, or --include-placed."
             )
         return joint_matrix(self.con, choose_space(self.con, self.encoder).encoder)
 

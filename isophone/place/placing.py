@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from isophone.analytics.arrays import cosine_distances
+from isophone.analytics.arrays import cosine_distances, row_chunks
 from isophone.place import verdict as verdicts
 from isophone.place import wording
 from isophone.place.inputs import Inputs
@@ -272,13 +272,10 @@ class Placer:
         measured, shared = self.measured, set(self.inputs.shared.get(name, ()))
         known, mean = measured.known.points, measured.points[measured.numbers[name]].centroids
         is_audible = [self.inputs.recordings[clip][1] and clip not in shared for clip in known.ids]
-        return [
-            row | {key: self.inputs.facts[own.names[0]][key] for key in ("name", "base_language")}
-            for own in known[is_audible & ~measured.known.is_stray].by_language()
-            for row in rows_from(
-                clip_id=own.ids, distance=cosine_distances(own.vectors[:], mean)[:, 0]
-            )
-        ]
+        audible = known[is_audible & ~measured.known.is_stray]
+        parts = (audible.vectors[rows] for rows in row_chunks(len(audible)))
+        distances = [value for part in parts for value in cosine_distances(part, mean)[:, 0]]
+        return rows_from(clip_id=audible.ids, distance=np.array(distances))
 
 
 def _seconds(clips: Clips) -> float:

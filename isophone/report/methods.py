@@ -12,7 +12,12 @@ from isophone.report.figures.placed import PlacedSet, sample_of
 from isophone.report.study import Study
 from isophone.report.wording import filled, joined
 from isophone.warehouse.atlas import BOTH
-from isophone.warehouse.spaces import FEWEST_CLIPS, FEWEST_SECONDS, FEWEST_WORD_SECONDS
+from isophone.warehouse.spaces import (
+    FEWEST_CLIPS,
+    FEWEST_SECONDS,
+    FEWEST_WORD_SECONDS,
+    shrinkage_of,
+)
 from isophone.warehouse.tables import Row
 
 # An encoder's `version` may begin with a folder of the user's, so only its fingerprint is taken.
@@ -223,11 +228,10 @@ def _space(study: Study) -> Iterator[str | Work]:
         )
         yield Verbatim(sentence) if space.uses_atlas else sentence
         yield TORO_2025
-        if settings["shrinkage"]:
-            yield filled(
+        if shrinkage := shrinkage_of(settings["shrinkage"], bool(space.uses_atlas)):
+            yield (
                 "The standardised within-language covariance was shrunk towards the identity with "
-                "weight {shrinkage:g}.",
-                settings,
+                f"weight {shrinkage:g}."
             )
         if any(row["ignores_microphones"] for row in study.rows(SPACE)):
             yield (

@@ -16,6 +16,7 @@ from isophone.base.atomic_files import replacing
 from isophone.base.csv_text import write_csv
 from isophone.base.progress import counted
 from isophone.base.sql import has_relation
+from isophone.ingest.languages.labels import codes_of, names_of
 from isophone.ingest.measures.records import SHIPPED_TITLES, TITLES
 from isophone.ingest.store.connection import reading
 from isophone.ingest.store.freshness import Freshness
@@ -173,6 +174,10 @@ def _languages(study: Study, contents: Contents) -> list[Row]:
     near = {row["neighbor"] for one in contents.placed for row in _ranking(study, one.about)}
     return [
         {"key": key, "name": language.name, "about": _about(language, samples.get(key))}
+        | {
+            "labels": [*codes_of(key), *names_of(key)]
+            * (key in near or study.space.unit == "language")
+        }
         for key, language in study.roster.languages.items()
         if key in samples or key in near
     ]

@@ -9,12 +9,12 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.errors import IsophoneError
-from isophone.base.progress import listed, plural
+from isophone.base.progress import plural
 from isophone.base.sql import literal
-from isophone.ingest.languages.labels import resolve_label
 from isophone.ingest.store.freshness import Freshness, build_command, freshness
 from isophone.report.drawing.roster import Roster, neighbors_of, shortened
 from isophone.report.source import Source, Topic, View
+from isophone.warehouse.matrix import study_names
 from isophone.warehouse.publishing import choose_space
 from isophone.warehouse.settings import noun_for
 
@@ -59,20 +59,8 @@ class Study(Source):
         self.roster = Roster([*self.languages, *neighbors_of(self.rows(PLACED_AMONG))])
         self.notes = self.rows(NOTES)
         self.settings = json.loads(self.rows(SETTINGS)[0]["settings"])
-        self.shown = sorted({key for name in shown for key in self._keys_of(name)})
-        self.origin = min(self._keys_of(origin)) if origin else None
-
-    def _keys_of(self, name: str) -> set[str]:
-        """A key, a name, any label of a language, or a family."""
-        columns = ("language", "name", "subfamily", "family")
-        for wanted, column in [
-            *((name, one) for one in columns),
-            (resolve_label(name).key, "language"),
-        ]:
-            if keys := {row["language"] for row in self.analysed if row[column] == wanted}:
-                return keys
-        known = listed([row["name"] for row in self.analysed])
-        raise IsophoneError(f"There is no {name!r} among the {self.nouns}: {known}.")
+        self.shown = sorted(study_names(con, self.space).many(shown)) if shown else []
+        self.origin = study_names(con, self.space).one(origin) if origin else None
 
     def worded(self, text: str) -> str:
         """Our own words about the study, with its villages or other units called by their name."""

@@ -34,7 +34,7 @@ class BuiltInAtlas:
         return np.hstack(list(matrices.values())) if self.vector == BOTH else matrices[self.vector]
 
 
-_shared = cache(BuiltInAtlas)  # so that every model of a build finds its clips ready
+shared_atlas = cache(BuiltInAtlas)  # so that every model of a build finds its clips ready
 
 
 def vector_choices(names: Collection[str]) -> list[str]:
@@ -45,7 +45,7 @@ def vector_choices(names: Collection[str]) -> list[str]:
 def atlas_of(encoder: Row, vector: str) -> BuiltInAtlas | None:
     """For a row of `int_encoders`. There is none for a vector that the atlas lacks."""
     if encoder["atlas"] and vector in vector_choices(atlas_named(encoder["atlas"]).vectors):
-        return _shared(encoder["atlas"], vector)
+        return shared_atlas(encoder["atlas"], vector)
     return None
 
 

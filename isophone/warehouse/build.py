@@ -13,9 +13,8 @@ from isophone.base.errors import IsophoneError
 from isophone.base.garbage import rare_collections
 from isophone.base.progress import progress_bar
 from isophone.ingest.store.connection import holding
+from isophone.ingest.store.drafts import draft_of
 from isophone.ingest.store.freshness import build_command
-from isophone.ingest.store.spool import Spool
-from isophone.ingest.store.workspace import open_workspace
 from isophone.warehouse.choices import check_settings
 from isophone.warehouse.project import project_folder
 from isophone.warehouse.udfs import register_udfs
@@ -28,19 +27,17 @@ def build(db: Path, settings: Mapping[str, Any] | None = None, select: Sequence[
     with holding(db) as con:
         check_settings(con, given)
         command = build_command(con, given)
-    Spool(db).close()
-    # dbt shares this connection's lock, so no other process gets in between two models.
-    with holding(db) as con, open_workspace(db) as work:
+    with draft_of(db) as draft, holding(draft) as con:
         register_udfs(con)  # here, so that they outlive each of dbt's connections
         arguments = [
             *("build", "--vars", json.dumps(given), "--exclude-resource-type", "unit_test"),
             *("--project-dir", str(project_folder()), "--profiles-dir", str(project_folder())),
-            *("--target-path", str(work.folder), "--log-path", str(work.folder)),
+            *("--target-path", str(draft.parent), "--log-path", str(draft.parent)),
             *("--log-level", "none", "--log-level-file", "none", "--no-write-json"),
             *(("--select", *select) if select else ()),
         ]
         with (
-            _plain_path(db) as path,
+            _plain_path(draft) as path,
             _environment(ISOPHONE_DB=str(path), ISOPHONE_CLOSES_DB="1", DO_NOT_TRACK="1"),
             rare_collections(),
         ):
@@ -67,7 +64,7 @@ def _run_dbt(arguments: list[str], command: str) -> None:
     if not outcome.success:
         raise IsophoneError(
             f"The build failed: {_cause(outcome)}\n"
-            f"Your embeddings are safe. Mend the cause, then run `{command}` again."
+            f"The warehouse is as it was. Mend the cause, then run `{command}` again."
         )
 
 

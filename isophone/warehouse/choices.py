@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from importlib.metadata import version
-from typing import Any, NamedTuple
+from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
@@ -11,11 +11,11 @@ from duckdb import DuckDBPyRelation as Relation
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import counted, listed, plural
 from isophone.base.text import composed
-from isophone.ingest.languages import resolve_labels
 from isophone.ingest.tables.reading import column_names
 from isophone.warehouse.atlas import BOTH
-from isophone.warehouse.facts import study_facts
-from isophone.warehouse.groups import group_members, named_by
+from isophone.warehouse.facts import language_facts, study_facts
+from isophone.warehouse.groups import group_members
+from isophone.warehouse.names import Names, names_in
 from isophone.warehouse.project import macros, raw_clips
 from isophone.warehouse.settings import Settings, noun_for, resolve_settings
 from isophone.warehouse.tables import Row, from_rows
@@ -30,16 +30,6 @@ CHOICES = {
 MOST_COMPARED = 2000
 
 
-class Chosen(NamedTuple):
-    """What each entry of the setting `languages` stands for. One with no clips is in neither."""
-
-    unit_values: dict[str, str]
-    keys: dict[str, str]
-
-    def __contains__(self, entry: object) -> bool:
-        return entry in self.unit_values or entry in self.keys
-
-
 def settings_table(con: Connection, given: Mapping[str, Any]) -> pa.Table:
     """The settings completed, with every name in them spelt as the warehouse has it."""
     settings = _completed(given)
@@ -48,12 +38,7 @@ def settings_table(con: Connection, given: Mapping[str, Any]) -> pa.Table:
             f"This warehouse has no {name} {getattr(settings, name)!r}. "
             f"Choose from: {listed(known, 30)}."
         )
-    chosen = _chosen(settings, con)
-    if absent := [entry for entry in settings.languages if entry not in chosen]:
-        raise IsophoneError(
-            f"This warehouse has no clips of {listed(absent)}. `isophone status` lists them all."
-        )
-    values, keys = (sorted(set(found.values())) for found in chosen)
+    values, keys = _chosen(settings, con)
     settings = settings.model_copy(update={"languages": sorted({*values, *keys})})
     derived = {
         "settings": settings.model_dump_json(),
@@ -92,12 +77,12 @@ def surviving_settings(con: Connection, given: Mapping[str, Any]) -> dict[str, A
     kept = {name: value for name, value in given.items() if name not in missing}
     settings = _completed(kept)
     if settings.languages:
-        chosen = _chosen(settings, con)
-        kept["languages"] = [entry for entry in settings.languages if entry in chosen]
+        every = _names(settings, con)
+        kept["languages"] = [e for e in settings.languages if any(n.matches(e) for n in every)]
     if settings.groups:
-        facts = unit_facts(con, kept)
+        names = names_in(unit_facts(con, kept), settings.unit)
         groups = {
-            name: [term for term in terms if named_by(term, facts, settings.unit)]
+            name: [term for term in terms if names.matches(term.removeprefix("-"))]
             for name, terms in settings.groups.items()
         }
         kept["groups"] = {name: terms for name, terms in groups.items() if terms}
@@ -106,33 +91,43 @@ def surviving_settings(con: Connection, given: Mapping[str, Any]) -> dict[str, A
 
 def _completed(given: Mapping[str, Any]) -> Settings:
     settings = resolve_settings(given)
-    return settings.model_copy(update={"unit": column_names([settings.unit], {})[0]})
+    return settings.model_copy(
+        update={"unit": ",".join(column_names(settings.unit.split(","), {}))}
+    )
 
 
 def _missing(settings: Settings, con: Connection) -> dict[str, list[str]]:
     """The settings that name something absent, each with what it could name."""
     named = settings.model_dump(include=set(CHOICES), exclude_defaults=True)
     known = {name: _values(con, CHOICES[name]) for name in named}
-    return {name: sorted(known[name]) for name, value in named.items() if value not in known[name]}
+    wanted = {name: set(one.split(",") if name == "unit" else [one]) for name, one in named.items()}
+    return {name: sorted(known[name]) for name in named if not wanted[name] <= known[name]}
 
 
-def _chosen(settings: Settings, con: Connection) -> Chosen:
-    """An entry that is a value of the unit is never read as a language code."""
-    if not settings.languages:
-        return Chosen({}, {})
+def _names(settings: Settings, con: Connection) -> tuple[Names, Names]:
+    """Of the values of a unit that is not the language, and of the languages."""
     query = (
-        f"select distinct {macros().unit_value('clips', '$1')} from {raw_clips()} as clips "
-        "where role = 'reference'"
+        f"select distinct {macros().unit_value('clips', '$1')} as value "
+        f"from {raw_clips()} as clips where role = 'reference' and value is not null"
     )
-    present = _values(con, query, "language")
-    values = {}
-    if settings.unit != "language":
-        known = _values(con, query, settings.unit)
-        values = {
-            entry: composed(entry) for entry in settings.languages if composed(entry) in known
-        }
-    others = resolve_labels(entry for entry in settings.languages if entry not in values)
-    return Chosen(values, {entry: one.key for entry, one in others.items() if one.key in present})
+    values = _values(con, query, settings.unit) if settings.unit != "language" else ()
+    facts = language_facts(con, _values(con, query, "language"))
+    return (
+        names_in(({"language": value, "name": value} for value in values), settings.unit),
+        Names(facts.values(), "languages that have clips"),
+    )
+
+
+def _chosen(settings: Settings, con: Connection) -> tuple[list[str], list[str]]:
+    """The values and the keys that `languages` names. A value is never read as a language code."""
+    if not settings.languages:
+        return [], []
+    units, languages = _names(settings, con)
+    if settings.unit == "language":
+        return [], sorted(languages.many(settings.languages))
+    spoken = [e for e in settings.languages if languages.matches(e) and composed(e) not in units]
+    values = units.many(entry for entry in settings.languages if entry not in spoken)
+    return sorted(values), sorted(languages.many(spoken))
 
 
 def _values(con: Connection, query: str, *parameters: str) -> set[str]:

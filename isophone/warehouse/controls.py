@@ -11,11 +11,12 @@ from isophone.analytics.relationships.ancestry import Classification
 from isophone.analytics.relationships.contrasts import AncestryTest
 from isophone.analytics.relationships.controls import correlation, without
 from isophone.analytics.relationships.permutation import PairTest
+from isophone.analytics.relationships.regression import transformed
 from isophone.warehouse.comparisons import classification_of
 from isophone.warehouse.settings import Settings
 from isophone.warehouse.tables import Row, rows_of, square_of, where
 
-TREE = "glottolog_tree"
+TREE, REFERENCES = "glottolog_tree", ("geographic_km", "lexical_ldnd")
 # Each control, and the measure that it stands for.
 CONTROLS = {
     "ancestry": TREE,
@@ -75,9 +76,11 @@ class Measures:
 
 
 def measures_by_encoder(
-    speech: Relation, pairs: Relation, facts: Relation, samples: Relation
+    speech: Relation, comparable: Relation, pairs: Relation, facts: Relation, samples: Relation
 ) -> Iterator[tuple[str, Measures]]:
-    names = sorted(name for (name,) in pairs.select("measure").distinct().fetchall())
+    names = sorted(
+        {name for (name,) in pairs.select("measure").distinct().fetchall()} - {*REFERENCES}
+    )
     for (encoder,) in sorted(speech.select("encoder").distinct().fetchall()):
         analysed = where(samples, encoder=encoder).filter("is_analysed")
         languages = rows_of(analysed.join(facts, "language").order("language"))
@@ -89,12 +92,16 @@ def measures_by_encoder(
             return square_of(table, name, keys)[np.triu_indices(len(keys), 1)]
 
         others = {name: column(where(pairs, measure=name), "distance") for name in names}
-        if "geographic_km" in others:
-            others["geographic_km"] = np.sqrt(others["geographic_km"])
+        # These three are as in `mantel_tests`, so that a correlation has one value.
+        distances, others["geographic_km"], others["lexical_ldnd"] = transformed(
+            column(where(speech, encoder=encoder), "lda_cosine"),
+            *(column(where(comparable, encoder=encoder), name) for name in REFERENCES),
+        )
         untrained = 1 - np.array([row["is_trained"] for row in languages], float)
         others["training"] = 1 - untrained[first] * untrained[second]
-        varying = {name: own for name, own in others.items() if len(np.unique(own[own >= 0])) > 1}
-        distances = column(where(speech, encoder=encoder), "lda_cosine")
+        varying = {
+            name: own for name, own in sorted(others.items()) if len(np.unique(own[own >= 0])) > 1
+        }
         n_untrained, tree = untrained[first] + untrained[second], classification_of(languages)
         yield encoder, Measures(first, second, distances, varying, n_untrained, tree)
 

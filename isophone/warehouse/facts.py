@@ -3,6 +3,7 @@
 The user's overrides come first, then the manifest, an ingested release and the built-in tables.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +15,13 @@ from duckdb import DuckDBPyRelation as Relation
 from more_itertools import map_reduce
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.languages.classification import Languoid, built_in_tree, lineage, official_tree
+from isophone.ingest.languages.classification import (
+    Languoid,
+    built_in_tree,
+    contact_languages,
+    lineage,
+    official_tree,
+)
 from isophone.ingest.languages.coordinates import ALIASES, place_of
 from isophone.ingest.languages.labels import Language, resolve_label
 from isophone.ingest.languages.overrides import NO_WORD_LIST
@@ -23,10 +30,10 @@ from isophone.warehouse.tables import Row, rows_of
 
 COLUMNS = (
     "language varchar, name varchar, glottocode varchar, family varchar, subfamily varchar, "
-    "is_genealogical boolean, is_isolate boolean, latitude double, longitude double, "
-    "has_given_place boolean, has_borrowed_place boolean, macroarea varchar, "
-    "classification varchar[], base_language varchar, asjp_doculect varchar, "
-    "no_word_list_reason varchar"
+    "is_genealogical boolean, is_isolate boolean, is_contact boolean, "
+    "latitude double, longitude double, has_given_place boolean, has_borrowed_place boolean, "
+    "macroarea varchar, classification varchar[], base_language varchar, "
+    "asjp_doculect varchar, no_word_list_reason varchar"
 )
 INDO_EUROPEAN, CLASSICAL_INDO_EUROPEAN, ARTIFICIAL = "indo1319", "clas1257", "arti1236"
 NOT_BY_DESCENT = {
@@ -53,16 +60,20 @@ class Place(NamedTuple):
 
 def recorded_places(clips: Relation) -> dict[str, Place]:
     """By the clips' manifests. A label that was recorded in several places lies in the middle."""
+    return {name: _middle(own) for name, own in _recorded_at(clips).items()}
+
+
+def _recorded_at(clips: Relation) -> dict[str, set[tuple[float, float]]]:
     places = []
-    for row in rows_of(clips.select(f"language, {COORDINATES}").distinct().order("all")):
+    for row in rows_of(clips.select(f"language, {COORDINATES}").distinct()):
         with suppress(IsophoneError):  # an ingest names each place that cannot be read
             places += [(row["language"], place)] if (place := place_of(row, "")) else []
-    return map_reduce(places, lambda one: one[0], lambda one: one[1], _middle)
+    return map_reduce(places, lambda one: one[0], lambda one: one[1], set)
 
 
-def _middle(places: list[tuple[float, float]]) -> Place:
+def _middle(places: set[tuple[float, float]]) -> Place:
     """Of points on a sphere, so that the date line makes no difference."""
-    up, around = np.radians(list(dict.fromkeys(places))).T
+    up, around = np.radians(sorted(places)).T
     level = np.mean(np.cos(up) * np.exp(1j * around))
     middle = np.degrees([np.arctan2(np.sin(up).mean(), abs(level)), np.angle(level)])
     return Place(*middle.round(9).tolist())
@@ -74,8 +85,17 @@ def study_facts(con: Connection, clips: Relation, unit: str, word_list: Rule) ->
     spoken = studied.aggregate("language, list(distinct spoken_language)").order("language")
     named = clips.filter("role = 'reference' and language is not null").select("language")
     units = [name for (name,) in named.distinct().fetchall()] if unit != "language" else []
-    facts, places = Facts(con, word_list, units), recorded_places(studied)
     keys = {name: own[0] if len(own) == 1 else None for name, own in spoken.fetchall()}
+    facts, recorded = Facts(con, word_list, units), _recorded_at(studied)
+    # Women and men, or any groups that are spread over the same places, lie nowhere in particular.
+    holders = Counter(place for own in recorded.values() for place in own)
+    places = {
+        name: _middle(own)
+        for name, own in recorded.items()
+        if unit == "language"
+        or len(own) == 1
+        or (keys[name] and "gender" not in unit and all(holders[place] == 1 for place in own))
+    }
     rows = [facts.of(name, key, places.get(name)) for name, key in keys.items()]
     # Among villages that have places of their own, the language's would be a wrong one.
     located = {r["spoken"] for r in rows if r["has_given_place"] and not r["has_borrowed_place"]}
@@ -135,7 +155,7 @@ class Facts:
         # An override outranks the manifest, unless it is for the whole language of a village.
         places = (recorded, _place(inherited)) if is_unit else (_place(inherited), recorded)
         place = next(filter(None, (_place(own), *places)), None)
-        name = (own.get("name") or key) if is_unit else inherited.get("name")
+        name = (own.get("name") or _spelt_out(key, spoken)) if is_unit else inherited.get("name")
         path = lineage(self._tree if glottocode in self._tree else built_in_tree(), glottocode)
         return {
             "language": key,
@@ -171,6 +191,12 @@ class Facts:
         return {"asjp_doculect": doculect, "no_word_list_reason": reason}
 
 
+def _spelt_out(key: str, spoken: Language) -> str:
+    """The value `fin/female` of a unit of several columns is called Finnish/female."""
+    parts = key.split("/")
+    return "/".join(spoken.name if part == spoken.key != key else part for part in parts)
+
+
 def _place(override: Row) -> Place | None:
     is_given = override.get("latitude") is not None
     return Place(override["latitude"], override["longitude"]) if is_given else None
@@ -180,13 +206,18 @@ def _ancestry(path: list[Languoid]) -> Row:
     """An isolate is a family of one, so two isolates differ in family and its dialects do not."""
     if not path or path[0].level == "dialect":  # a few built-in dialects lack their language
         return dict.fromkeys(
-            ("family", "subfamily", "is_genealogical", "is_isolate", "classification")
+            ("family", "subfamily", "is_genealogical", "is_isolate", "is_contact", "classification")
         )
     top, trunk = path[0], (INDO_EUROPEAN, CLASSICAL_INDO_EUROPEAN)
+    branch = next((one for one in path if one.glottocode not in trunk), top).name
+    is_contact = any(one.glottocode in contact_languages() for one in path)
+    is_genealogical = top.glottocode not in NOT_BY_DESCENT
     return {
         "family": top.name,
-        "subfamily": next((one for one in path if one.glottocode not in trunk), top).name,
-        "is_genealogical": top.glottocode not in NOT_BY_DESCENT,
+        # Glottolog files a creole under the language that gave it its words.
+        "subfamily": f"{branch}-based" if is_contact and is_genealogical else branch,
+        "is_genealogical": is_genealogical,
+        "is_contact": is_contact,
         "is_isolate": top.level == "language",
         "classification": [one.glottocode for one in path],
     }

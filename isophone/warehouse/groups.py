@@ -3,8 +3,7 @@
 from collections.abc import Collection
 
 from isophone.base.errors import IsophoneError
-from isophone.base.text import composed
-from isophone.ingest.languages import resolve_labels
+from isophone.warehouse.names import Names, names_in
 from isophone.warehouse.settings import Settings
 from isophone.warehouse.tables import Row
 
@@ -17,7 +16,7 @@ def families_among(languages: Collection[str], facts: list[Row]) -> dict[str, se
     families: dict[str, set[str]] = {}
     for row in facts:
         if row["language"] in languages and row["is_genealogical"] and not row["is_isolate"]:
-            for family in filter(None, (row["family"], row["subfamily"])):
+            for family in (row["subfamily"], *[row["family"]] * (not row["is_contact"])):
                 families.setdefault(family, set()).add(row["language"])
     return families
 
@@ -26,25 +25,14 @@ def group_members(settings: Settings, facts: list[Row]) -> dict[str, set[str]]:
     """The members of each of the user's groups."""
     if taken := sorted(settings.groups.keys() & {OVERALL, *BY_KINSHIP}):
         raise IsophoneError(f"The group name {taken[0]!r} is taken. Choose another.")
-    groups = settings.groups.items()
-    return {name: _members(name, terms, facts, settings.unit) for name, terms in groups}
+    names = names_in(facts, settings.unit)
+    return {name: _members(terms, names) for name, terms in settings.groups.items()}
 
 
-def _members(group: str, terms: list[str], facts: list[Row], unit: str) -> set[str]:
+def _members(terms: list[str], names: Names) -> set[str]:
     """Each term names a language, family or subfamily, and takes it out if it starts with '-'."""
     members: set[str] = set()
     for term in terms:
-        if not (named := named_by(term, facts, unit)):
-            raise IsophoneError(
-                f"The group {group!r} names {term.removeprefix('-').strip()!r}, which is no "
-                f"{unit}, family or subfamily of this study. The `languages` table has their names."
-            )
+        named = names.many([term.removeprefix("-")])
         members = members - named if term.startswith("-") else members | named
     return members
-
-
-def named_by(term: str, facts: list[Row], unit: str) -> set[str]:
-    name = composed(term.removeprefix("-"))
-    keys = {name, resolve_labels([name])[name].key} if unit == "language" else {name}
-    family = {row["language"] for row in facts if name in (row["family"], row["subfamily"])}
-    return family or {row["language"] for row in facts if row["language"] in keys}

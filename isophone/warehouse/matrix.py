@@ -1,5 +1,6 @@
 """One measure of the study as a labelled square matrix."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -11,8 +12,9 @@ from isophone.analytics.arrays import Floats
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed
 from isophone.ingest.store.connection import reading
+from isophone.warehouse.names import Names, names_in
 from isophone.warehouse.publishing import Space, check_marts, choose_space
-from isophone.warehouse.tables import square_of
+from isophone.warehouse.tables import rows_of, square_of
 
 MEASURES = {
     "lda_cosine": "cosine distance between speech centroids in the LDA space",
@@ -22,7 +24,7 @@ MEASURES = {
     "lexical_ldnd": "LDND between ASJP word lists",
 }
 ANALYSED = """
-    select language, name from languages
+    from languages
     semi join (from language_samples where encoder = ? and is_analysed) using (language)
     order by language
 """
@@ -59,14 +61,20 @@ class DistanceMatrix:
 
 
 def distance_matrix(
-    db: Path, measure: str = "lda_cosine", encoder: str | None = None
+    db: Path, measure: str, encoder: str | None, languages: Sequence[str]
 ) -> DistanceMatrix:
     with reading(db) as con:
         check_marts(con)
-        return read_matrix(con, choose_space(con, encoder), measure)
+        return read_matrix(con, choose_space(con, encoder), measure, languages)
 
 
-def read_matrix(con: Connection, space: Space, measure: str) -> DistanceMatrix:
+def study_names(con: Connection, space: Space) -> Names:
+    return names_in(rows_of(con.sql(ANALYSED, params=[space.encoder])), space.unit)
+
+
+def read_matrix(
+    con: Connection, space: Space, measure: str, languages: Sequence[str] = ()
+) -> DistanceMatrix:
     if measure not in MEASURES:
         others = con.execute("select distinct measure from measure_distances order by 1").fetchall()
         if (measure,) not in others:
@@ -74,11 +82,14 @@ def read_matrix(con: Connection, space: Space, measure: str) -> DistanceMatrix:
             raise IsophoneError(
                 f"This study has no measure {measure!r}. Choose from: {listed(list(known), 30)}."
             )
-    names = dict(con.execute(ANALYSED, [space.encoder]).fetchall())
+    names = dict(con.sql(ANALYSED, params=[space.encoder]).select("language, name").fetchall())
+    if languages:
+        names = {key: names[key] for key in sorted(study_names(con, space).many(languages))}
     if len(names) < 2:
         raise IsophoneError(
             f"There are no distances: it takes two languages with enough clips, and "
-            f"{space.encoder} has {len(names)}. `isophone status` says what was left out."
+            f"{'--languages' if languages else space.encoder} has {len(names)}. "
+            "`isophone status` says what was left out."
         )
     query, value = (
         f"select *, {measure} as distance from language_distances where encoder = ?",

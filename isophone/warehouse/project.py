@@ -4,8 +4,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
-
 SHARED = ("expressions", "clips", "distances")
 
 
@@ -18,6 +16,8 @@ def project_folder() -> Path:
 @cache
 def macros() -> Any:
     """Each takes the names of relations, and gives the text of a query."""
+    from jinja2 import Environment, StrictUndefined  # `isophone sql` has no use for it
+
     files = (project_folder() / "macros" / f"{name}.sql" for name in SHARED)
     text = "".join(file.read_text(encoding="utf-8") for file in files)
     return Environment(undefined=StrictUndefined).from_string(text).module

@@ -79,8 +79,8 @@ def refuse_private_names(con: Connection) -> None:
     unit = scalar(con, "select unit from spaces")
     if unit in (None, "language"):
         return
-    by_speaker = unit == "speaker" or scalar(con, NAMED_AFTER_SPEAKERS)
-    if by_speaker or scalar(con, NAMED_AFTER_FILES, [unit]):
+    by_speaker = "speaker" in unit.split(",") or scalar(con, NAMED_AFTER_SPEAKERS)
+    if by_speaker or any(scalar(con, NAMED_AFTER_FILES, [one]) for one in unit.split(",")):
         # The chosen languages and the groups may name units, so they go with the unit.
         others = {
             k: v for k, v in last_settings(con).items() if k not in ("unit", "languages", "groups")

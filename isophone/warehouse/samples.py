@@ -8,7 +8,7 @@ from isophone.warehouse.clips import matrix
 
 COLUMNS = """
     n_speakers, square, axes_factor * own_weight as own_weight,
-    axes_factor * (1 - own_weight) * axis_noise as borrowed
+    axes_factor * (1 - own_weight) * language_noise as borrowed
 """
 
 

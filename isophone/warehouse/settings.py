@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from isophone.base.errors import IsophoneError
 
@@ -25,7 +25,7 @@ class Settings(BaseModel):
     max_clips: int = Field(default=1000, ge=2)
     outlier_share: float | None = Field(default=None, ge=0, le=0.5)
     silhouette_metric: Literal["cosine", "euclidean"] = "cosine"
-    shrinkage: float = Field(default=0.5, ge=0, le=1)
+    shrinkage: float | None = Field(default=None, ge=0, le=1)
     ignore_microphones: bool = True
     correct_noise: bool = True
     balance_languages: bool = True
@@ -35,6 +35,11 @@ class Settings(BaseModel):
     fid_sample_size: int = Field(default=25, ge=10)
     n_resamples: int = Field(default=100, ge=10)
     n_permutations: int = Field(default=999, ge=19)
+
+    @field_validator("unit", mode="before")
+    @classmethod
+    def _joined(cls, unit: object) -> object:
+        return ",".join(map(str, unit)) if isinstance(unit, list | tuple) else unit
 
 
 # Törö, Suni and Šimko (2025).
@@ -68,4 +73,6 @@ def resolve_settings(given: Mapping[str, Any]) -> Settings:
 
 def noun_for(unit: str) -> str:
     """What to call one value of a unit: the column `village_id` holds villages."""
+    if "," in unit:
+        return "group"
     return re.sub(r"_(id|code|name|number)$", "", unit).replace("_", " ")

@@ -28,8 +28,8 @@ SHAPING = {"shrinkage", "balance_languages", "ignore_microphones"}
 COLUMNS = (
     "name varchar, space_size integer, uses_atlas boolean, ignores_microphones boolean, "
     "centre varchar, balance_languages boolean, n_axes integer, clip_noise double, "
-    "voice_noise double, voice_spread double, axis_share double, axes_factor double, "
-    "borrowed_speakers double, "
+    "voice_noise double, voice_spread double, axis_share double, language_share double, "
+    "axes_factor double, borrowed_speakers double, "
     "most_borrowed double, least_deviations double, noise_margin double, word_style double"
 )
 
@@ -95,7 +95,13 @@ def method_of(atlas: BuiltInAtlas | None, settings: Settings) -> Method:
         with np.load(space_file(atlas.encoder)) as stored:
             parts = {name: stored[f"nuisance {name}"] for name in atlas.file.vectors}
         nuisance = atlas.chosen(parts).astype(float)
-    return Method(settings.shrinkage, settings.balance_languages, nuisance)
+    shrinkage = shrinkage_of(settings.shrinkage, bool(atlas) and settings.use_atlas)
+    return Method(shrinkage, settings.balance_languages, nuisance)
+
+
+def shrinkage_of(given: float | None, uses_atlas: bool) -> float:
+    usual = calibration()["method"]["atlas_shrinkage" if uses_atlas else "study_shrinkage"]
+    return usual if given is None else given
 
 
 def refitting_method(encoder: Row, settings: Settings) -> Method | None:
@@ -133,7 +139,7 @@ def fit_atlas(
     name: str, clips: Clips, method: Method, settings: Settings, tuned: Row
 ) -> CalibratedSpace:
     references = clips[has_enough_clips(clips)]
-    method = replace(method, n_axes=tuned["atlas_axes"])
+    method = replace(method, n_axes=tuned["atlas_axes"], power=tuned["atlas_power"])
     fit = Fit(references.vectors, references.codes, method)
     found = _calibrated(name, fit, references, settings, tuned, method, True)
     return replace(found, fitted=found.locate(clips))

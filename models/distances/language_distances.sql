@@ -1,5 +1,3 @@
-{{ config(materialized='view') }}
-
 with
 
 floors as (
@@ -50,15 +48,23 @@ pairs as (
                 when reference.lexical_ldnd is null then 'no lexical_ldnd: a word list is missing'
             end
         ), '') as note,
-        speech.has_plane and speech.lda_cosine is null as says_little
+        speech.has_plane and speech.lda_cosine is null as says_little,
+        a.name as name_a,
+        b.name as name_b
     from {{ ref('int_speech_distances') }} as speech
     inner join {{ ref('int_reference_distances') }} as reference using (language_a, language_b)
     inner join {{ ref('spaces') }} as spaces using (encoder)
     left join {{ ref('int_fid') }} as fid using (encoder, language_a, language_b)
     left join table_floors using (encoder)
+    inner join {{ ref('int_language_facts') }} as a on language_a = a.language
+    inner join {{ ref('int_language_facts') }} as b on language_b = b.language
     cross join {{ ref('int_settings') }} as settings
 )
 
 select * from pairs
 union all
-select * replace (language_b as language_a, language_a as language_b) from pairs
+select
+    * replace (
+        language_b as language_a, language_a as language_b, name_b as name_a, name_a as name_b
+    )
+from pairs

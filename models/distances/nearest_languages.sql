@@ -1,6 +1,6 @@
 {{ config(
     materialized='table_function',
-    parameters=['target', 'k := 5', 'encoder := null'],
+    parameters=['target', 'k := 5', 'encoder := null', 'warehouse := null'],
     persist_docs={'relation': false, 'columns': false},
 ) }}
 
@@ -8,19 +8,16 @@ with
 
 -- Columns are renamed here because the parameter `encoder` would shadow them.
 encoder_choices (encoder_name, is_default) as (
-    select s.encoder, s.is_default from {{ portable(ref('spaces')) }} as s
+    select s.encoder, s.is_default from {{ stored(ref('spaces')) }} as s
+),
+
+names as (
+    select * from {{ stored(ref('int_language_names')) }} where role = 'study'
 ),
 
 chosen as (
     select
-        coalesce(
-            (
-                select arg_max(l.language, l.language = target)
-                from {{ portable(ref('languages')) }} as l
-                where lower(target) in (lower(l.language), lower(l.name))
-            ),
-            error(concat('No language ', target, ' here. The table `languages` lists them.'))
-        ) as language,
+        {{ language_named('names', 'target', 'languages of this study') }} as language,
         coalesce(
             (
                 select encoder_name from encoder_choices
@@ -46,9 +43,9 @@ ranked as (
         d.space_size,
         d.encoder
     from chosen
-    inner join {{ portable(ref('language_distances')) }} as d
+    inner join {{ stored(ref('language_distances')) }} as d
         on chosen.language = d.language_a and chosen.encoder_name = d.encoder
-    inner join {{ portable(ref('languages')) }} as l on d.language_b = l.language
+    inner join {{ stored(ref('languages')) }} as l on d.language_b = l.language
 )
 
 select * from ranked where rank <= k order by rank

@@ -23,7 +23,8 @@ select
     facts.no_word_list_reason,
     samples.n_clips,
     samples.n_speakers,
-    samples.is_analysed
+    samples.is_analysed,
+    facts.is_contact
 from {{ ref('int_language_facts') }} as facts
 inner join samples using (language)
 order by language

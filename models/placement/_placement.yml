@@ -59,50 +59,77 @@ models:
               distance: ["coalesce(distance_low, 0)", "coalesce(distance_high, 2)"]
               p_nearest: [0, 1]
               fid: [0, null]
+    config: {contract: {enforced: true}}
     columns:
+      - {name: language, data_type: varchar}
+      - {name: rank, data_type: integer}
+      - {name: neighbor, data_type: varchar}
       - name: distance
+        data_type: double
         description: >
           The default `lda_cosine` between the set and the reference language. Where
           `placed_sets.basis` is `class vectors`, it is 1 minus `cosine_similarity` instead.
       - name: distance_low
+        data_type: double
         description: >
           The lower end of a 90% interval for `distance`, which allows for other speakers having
           been recorded. `distance_high` is the upper end. Both are NULL for a ranking of class
           vectors.
+      - {name: distance_high, data_type: double}
       - name: p_nearest
+        data_type: double
         description: >
           The probability that this reference language is the nearest one, as the share of 500 draws
           of the sampling error in which it comes first. NULL for a ranking of class vectors.
       - name: cosine_similarity
+        data_type: double
         description: >
           The cosine between the set's mean vector and the reference language's mean or class
           vector, as in Dang et al. It runs from -1 to 1, higher means more alike, and it is not
           corrected for noise.
       - name: fid
+        data_type: double
         description: >
           The Fréchet distance (FID) between samples of `fid_sample_size` clips from the set and
           from the reference language. Lower means more alike. NULL if either has fewer than 10
           clips, or for a ranking of class vectors.
       - name: fid_floor
+        data_type: double
         description: >
           The FID between two samples of the reference language that share no speaker, which shows
           how large `fid` is even within one language. NULL if `fid` is NULL, or if too few of the
           language's clips have known speakers.
+      - {name: fid_sample_size, data_type: integer}
+      - {name: neighbor_name, data_type: varchar}
+      - {name: family, data_type: varchar}
+      - {name: subfamily, data_type: varchar}
       - name: is_trained
+        data_type: boolean
         description: Whether the reference language is one that the encoder was trained to identify.
       - name: same_family
+        data_type: boolean
         description: >
           Whether the set's language and the reference language are in one family. This column,
           `lexical_ldnd` and `geographic_km` are NULL unless the set's label names a known language.
+      - {name: lexical_ldnd, data_type: double}
+      - {name: geographic_km, data_type: double}
       - name: neighbor_clips
+        data_type: integer
         description: >
           The number of clips that the reference language rests on. `neighbor_duration_s` is their
           length, `neighbor_speakers` the number of their known speakers, and `neighbor_corpora` the
           corpora that they come from. All are NULL for a ranking of class vectors.
+      - {name: neighbor_speakers, data_type: integer}
+      - {name: neighbor_duration_s, data_type: double}
+      - {name: neighbor_corpora, data_type: varchar}
       - name: neighbor_latitude
+        data_type: double
         description: With `neighbor_longitude`, where the reference language is spoken.
+      - {name: neighbor_longitude, data_type: double}
       - name: space_size
+        data_type: integer
         description: The number of reference languages that were ranked for the set.
+      - {name: encoder, data_type: varchar}
 
   - name: set_distances
     description: >
@@ -142,7 +169,7 @@ models:
     description: >
       `nearest_clips('my set', hours := 2, languages := null, encoder := null)` gives that many
       hours of your reference audio, nearest to a placed set and spread over speakers, with one row
-      for each clip. `languages` is a list of keys or names to keep to. Strays, the set's own audio
+      for each clip. `languages` is a list of codes, names or families to keep to. Strays, the set's own audio
       and atlases, which have no audio, are left out.
 
   - name: placement_maps

@@ -1,47 +1,43 @@
 {{ config(
     materialized='table_function',
-    parameters=['one', 'other'],
+    parameters=['one', 'other', 'warehouse := null'],
     persist_docs={'relation': false, 'columns': false},
 ) }}
 
 with
 
 names as (
-    select language, name from {{ portable(ref('languages')) }}
-    union
-    select language, name from {{ portable(ref('placed_sets')) }}
-    union
-    select neighbor, neighbor_name from {{ portable(ref('placements')) }}
+    select * from {{ stored(ref('int_language_names')) }}
+),
+
+sides as (
+    select
+        {{ language_named('names', 'one', 'languages and placed sets') }} as key_a,
+        {{ language_named('names', 'other', 'languages and placed sets') }} as key_b
 ),
 
 pairs as (
-    select 1 as preference, * from {{ portable(ref('measure_distances')) }}
+    select 1 as preference, * from {{ stored(ref('measure_distances')) }}
     union all by name
     select
         2 + (not s.is_default)::integer as preference,
         p.language as language_a,
         unnest(p.explanations, recursive := true)
-    from {{ portable(ref('int_placed_sets')) }} as p
-    inner join {{ portable(ref('spaces')) }} as s on p.encoder = s.encoder
+    from {{ stored(ref('int_placed_sets')) }} as p
+    inner join {{ stored(ref('spaces')) }} as s on p.encoder = s.encoder
 ),
 
 chosen as (
-    select *
+    select pairs.*
     from pairs
-    where
-        language_a in (
-            select language from names where lower(one) in (lower(language), lower(name))
-        )
-        and language_b in (
-            select language from names where lower(other) in (lower(language), lower(name))
-        )
+    inner join sides on pairs.language_a = sides.key_a and pairs.language_b = sides.key_b
     qualify preference = min(preference) over ()
 ),
 
 checked as (
     select
         case
-            when not exists (from chosen)
+            when (select key_a || key_b from sides) is not null and not exists (from chosen)
                 then error(concat(
                     'Nothing is known of ', one, ' and ', other, '. Name two languages of the ',
                     'study, or a placed set and one of its ten nearest.'

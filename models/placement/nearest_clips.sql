@@ -1,38 +1,52 @@
 {{ config(
     materialized='table_function',
-    parameters=['target', 'hours := 2', 'languages := null', 'encoder := null'],
+    parameters=[
+        'target', 'hours := 2', 'languages := null', 'encoder := null', 'warehouse := null',
+    ],
     persist_docs={'relation': false, 'columns': false},
 ) }}
 
 with
 
+names as (
+    select * from {{ stored(ref('int_language_names')) }}
+),
+
+set_names as (
+    select * from names where role = 'set'
+),
+
 -- Columns are renamed here because the parameter `encoder` would shadow them.
-sets (set_key, set_name, encoder_name, is_default) as (
-    select p.language, p.name, p.encoder, s.is_default
-    from {{ portable(ref('placed_sets')) }} as p
-    inner join {{ portable(ref('spaces')) }} as s on p.encoder = s.encoder
+sets (set_key, encoder_name, is_default) as (
+    select p.language, p.encoder, s.is_default
+    from {{ stored(ref('placed_sets')) }} as p
+    inner join {{ stored(ref('spaces')) }} as s on p.encoder = s.encoder
 ),
 
 chosen as (
     select set_key, encoder_name
     from sets
     where
-        lower(target) in (lower(set_key), lower(set_name))
+        set_key = {{ language_named('set_names', 'target', 'sets that were placed before the last build') }}
         and coalesce(encoder_name = encoder::varchar, true)
-    order by set_key = target desc, is_default desc, encoder_name asc
+    order by is_default desc, encoder_name asc
     limit 1
 ),
 
+-- A recogniser that knows a language knows its varieties, and may know some that are not here.
 allowed as (
-    select list(lower(label)) as labels from (select unnest(languages::varchar[]) as label) as given
+    select names.language
+    from names
+    inner join (select unnest(languages::varchar[]) as label) as given
+        on names.spelling = given.label or names.folded = {{ folded('given.label') }}
+    where names.role = 'reference'
 ),
 
 donors as (
     select d.*
-    from {{ portable(ref('int_donor_clips')) }} as d
+    from {{ stored(ref('int_donor_clips')) }} as d
     inner join chosen on d.set_key = chosen.set_key and d.encoder = chosen.encoder_name
-    cross join allowed
-    where languages is null or list_has_any(d.language_names, allowed.labels)
+    where languages is null or d.language in (from allowed)
 ),
 
 checked as (
@@ -80,7 +94,7 @@ select
     taken.encoder
 from checked
 left join taken on checked.is_valid
-left join {{ portable(ref('clip_spans')) }} as spans
+left join {{ stored(ref('clip_spans')) }} as spans
     on taken.clip_id = spans.clip_id and spans.position = 1
 where checked.is_valid and taken.clip_id is not null
 order by rank

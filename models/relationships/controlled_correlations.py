@@ -8,6 +8,7 @@ from isophone.warehouse.tables import from_rows, settings_of
 
 def model(dbt: Any, session: Any) -> pa.Table:
     speech, pairs = dbt.ref("int_measured_pairs"), dbt.ref("int_measure_pairs")
+    comparable = dbt.ref("int_comparable_pairs")
     facts, samples = dbt.ref("int_language_facts"), dbt.ref("language_samples")
     recipe = settings_of(dbt.ref("int_settings"))
     return from_rows(
@@ -16,7 +17,7 @@ def model(dbt: Any, session: Any) -> pa.Table:
         "controlled_for varchar[]",
         (
             {"encoder": encoder, "measure": name, "controls": title, "controlled_for": used, **row}
-            for encoder, measures in measures_by_encoder(speech, pairs, facts, samples)
+            for encoder, measures in measures_by_encoder(speech, comparable, pairs, facts, samples)
             for name in measures.others
             for title, used in _sets_of_controls(measures, name).items()
             if (row := controlled(measures, name, [CONTROLS[one] for one in used], recipe))

@@ -15,13 +15,14 @@ from isophone.warehouse.tables import Row, from_rows
 
 def model(dbt: Any, session: Any) -> pa.Table:
     speech, pairs = dbt.ref("int_measured_pairs"), dbt.ref("int_measure_pairs")
+    comparable = dbt.ref("int_comparable_pairs")
     facts, samples = dbt.ref("int_language_facts"), dbt.ref("language_samples")
     return from_rows(
         "encoder varchar, measure varchar, share double, share_alone double, n_languages integer, "
         "n_pairs integer",
         (
             {"encoder": encoder, **row}
-            for encoder, measures in measures_by_encoder(speech, pairs, facts, samples)
+            for encoder, measures in measures_by_encoder(speech, comparable, pairs, facts, samples)
             for row in _shares(measures)
         ),
     )

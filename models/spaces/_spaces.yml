@@ -3,58 +3,88 @@ models:
     description: The space in which `lda_cosine` is measured, with one row for each encoder.
     data_tests:
       - isophone.is_key: {arguments: {columns: [encoder]}}
+    config: {contract: {enforced: true}}
     columns:
+      - {name: encoder, data_type: varchar}
       - name: name
+        data_type: varchar
         description: >
           Which space and centre the distances are in. Distances with the same name here are on one
           scale, whatever warehouse or command they come from. NULL if no language has enough clips.
-      - name: centre
-        description: >
-          What directions are taken from: the centre of the `atlas`, that of the `study` that the
-          space was fitted on, or that of one language's `varieties`.
       - name: is_default
+        data_type: boolean
         description: >
           Whether this is the encoder that macros, exports and the report use unless they are given
           another.
+      - {name: vector_name, data_type: varchar}
+      - {name: recipe, data_type: varchar}
+      - {name: unit, data_type: varchar}
       - name: n_languages
+        data_type: integer
         description: The number of the study's languages that have enough speech to get distances.
       - name: space_size
+        data_type: integer
         description: >
           The number of languages that the space was fitted on, which are the atlas's if
           `uses_atlas` is true and otherwise the study's.
+      - {name: uses_atlas, data_type: boolean}
       - name: n_discriminants
+        data_type: integer
         description: >
           The number of axes along which the study's languages differ. `lda_cosine` needs two or
           more.
       - name: languages_differ
+        data_type: boolean
         description: >
           Whether any of the languages can be told apart. If false, they differ no more than samples
           of one language would, and there is no tree, map or correlation. NULL if the samples
           cannot show it, or the recipe keeps the noise.
-      - name: clip_noise
-        description: >
-          The usual squared distance of a clip of 10 s from its speaker. `voice_noise` is that of a
-          speaker from their language. A sample that cannot show its own noise borrows these.
       - name: ignores_microphones
+        data_type: boolean
         description: >
           Whether the directions in which poor recordings, corpora and word lists move a vector
           count for less. That takes the setting `ignore_microphones`, and an encoder with a
           built-in atlas.
+      - name: centre
+        data_type: varchar
+        description: >
+          What directions are taken from: the centre of the `atlas`, that of the `study` that the
+          space was fitted on, or that of one language's `varieties`.
+      - name: clip_noise
+        data_type: double
+        description: >
+          The usual squared distance of a clip of 10 s from its speaker. `voice_noise` is that of a
+          speaker from their language. A sample that cannot show its own noise borrows these.
+      - {name: voice_noise, data_type: double}
 
   - name: speaker_coordinates
     description: >
       What the default `lda_cosine` and its interval are computed from. There is one row for each
       encoder, language and speaker, and one with a NULL `speaker` for a language's clips whose
       speakers are unknown. Exports leave this table out unless they are asked for private data.
+    config: {contract: {enforced: true}}
     columns:
-      - name: coordinates
-        description: >
-          The mean of the speaker's `n_clips` used clips, in the space and from its centre.
+      - {name: encoder, data_type: varchar}
+      - {name: language, data_type: varchar}
+      - {name: speaker, data_type: varchar}
+      - {name: n_clips, data_type: bigint}
+      - {name: duration_s, data_type: double}
+      - name: is_word_list
+        data_type: boolean
+        description: Whether most of the clips are single words that were joined.
       - name: clip_noise
+        data_type: double
         description: >
           The squared error of that mean, from how the clips differ. NULL for a single clip.
-      - name: is_word_list
-        description: Whether most of the clips are single words that were joined.
+      - name: coordinates
+        data_type: "double[]"
+        description: >
+          The mean of the speaker's `n_clips` used clips, in the space and from its centre.
+      - name: digest
+        data_type: varchar
+        description: >
+          A digest of the language's used clips. A build keeps the rows whose digest has not
+          changed.
 
   - name: clip_coordinates
     description: >
@@ -129,29 +159,42 @@ models:
       - name: n_male
         description: The number of used clips whose speaker is marked male.
 
-  - name: quality_findings
+  - name: group_tests
     description: >
-      The languages whose samples need a look, with one row for each encoder, language and finding.
-      A finding that holds for over a tenth of the languages, and for more than two, singles none of
-      them out, so `build_notes` has it instead.
+      Whether groups of speakers within a language sound different. There is one row for each
+      encoder, language and `factor`, which is a column of the manifest that describes speakers,
+      such as dialect, gender or age.
     data_tests:
-      - isophone.is_key: {arguments: {columns: [encoder, language, finding]}}
+      - isophone.in_ranges: {arguments: {ranges: {effect: [-2, 1.000001], permutation_p: [0, 1]}}}
     columns:
-      - name: finding
+      - name: effect
         description: >
-          The kind of problem: `unknown speakers` (for over a tenth of the used clips), `few
-          speakers` (under five), `dominant speaker` (one made over half of the clips), `different
-          corpus` (over half are not from the corpus that most languages come from), `two clusters`
-          (the clips fall into two groups), `unstable position` (two halves of the sample would
-          disagree on the distances), `word list`, `no direction` (the language cannot be told from
-          the centre of the space, which is always listed), or `noisy`, `narrow band` or `clipped`
-          (it is recorded much worse than the other languages).
-      - name: value
+          The share of the variation between the language's speakers that lies between the groups,
+          as an adjusted R². It is about 0, and often just below, if the groups do not differ.
+      - name: permutation_p
         description: >
-          The figure behind the finding. It is the number of speakers for `few speakers`, the share
-          of variance that lies between the clusters for `two clusters`, and the correlation between
-          the halves for `unstable position`. It is NULL for `no direction` and `word list`. It is
-          the language's `snr_db`, `bandwidth_hz` or `clipped_percent` for the findings about its
-          recording, and for the others it is the share of the used clips concerned.
-      - name: detail
-        description: The finding as a sentence. It never names a speaker.
+          The p value from shuffling the speakers among the groups. It is not corrected for the
+          number of rows.
+      - name: n_speakers
+        description: >
+          The number of speakers in the test. One with no value, or alone in their group, is left
+          out.
+
+unit_tests:
+  - name: a_speaker_is_the_mean_of_their_clips_and_unknown_ones_are_one_row
+    model: speaker_coordinates
+    overrides: {macros: {is_incremental: false}}
+    given:
+      - input: ref('int_sample_digests')
+        format: sql
+        rows: select 'e' as encoder, 'a' as language, 'any' as digest
+      - input: ref('int_used_points')
+        format: sql
+        rows: |
+          select 'e' as encoder, 'a' as language, 5 as duration_s, 'whole' as preparation, *
+          from (values ('ann', [1, 0]), ('ann', [3, 4]), (null, [0, 2]), (null, [2, 2]))
+              as t (speaker, coordinates)
+    expect:
+      rows:  # the noise is the variance over the axes, 2 + 8 and 2 + 0, divided by the clips
+        - {speaker: ann, n_clips: 2, coordinates: [2, 2], clip_noise: 5}
+        - {speaker: null, n_clips: 2, coordinates: [1, 2], clip_noise: 1}

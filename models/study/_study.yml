@@ -9,50 +9,69 @@ models:
           arguments:
             ranges: {duration_s: [0, 30.01], silhouette: [-1.0001, 1.0001], predicted_probability: [0, 1.001]}
       - isophone.holds: {arguments: {condition: "role = 'reference' or not is_used"}}
+    config: {contract: {enforced: true}}
     columns:
+      - {name: encoder, data_type: varchar}
       - name: role
+        data_type: varchar
         description: >
           `reference` for a clip of a reference language, or `query` for a clip of a placed set.
       - name: clip_id
+        data_type: varchar
         description: >
           The clip's identifier, a hash of its audio files' contents and the stretches taken from
           them. The same clip has the same identifier in any warehouse.
       - name: language
+        data_type: varchar
         description: >
           The group that the clip is analysed in. It is the clip's language or placed set or, if the
           setting `unit` is used, a reference clip's value of that unit, such as its village.
       - name: spoken_language
+        data_type: varchar
         description: The language that the clip is labelled with, whatever the setting `unit` is.
+      - {name: corpus, data_type: varchar}
       - name: speaker
+        data_type: varchar
         description: The speaker's id, as the corpus gives it. NULL if the speaker is unknown.
+      - {name: gender, data_type: varchar}
+      - {name: duration_s, data_type: double}
       - name: preparation
+        data_type: varchar
         description: >
           How the clip was made: `whole` if it is a recording as given, `cut` if it was cut from a
           long recording, or `joined` if single words were joined to make it.
       - name: n_recordings
+        data_type: bigint
         description: >
           The number of input recordings (files or annotated segments) that the clip is made from.
       - name: predicted_language
+        data_type: varchar
         description: >
           The key of the language that the encoder finds most likely for the clip. This guess never
           changes the clip's label. NULL if there is no prediction, as with imported vectors.
       - name: predicted_label
+        data_type: varchar
         description: The encoder's own code for `predicted_language`, such as `fi` for `fin`.
+      - {name: predicted_probability, data_type: float}
       - name: silhouette
+        data_type: double
         description: >
           How much nearer the clip is to its own language's clips than to those of the nearest other
           language, from -1 to 1. It is negative if the other language is nearer. NULL if the clip
           is placed or not in the study, or its language has too few clips.
       - name: status
+        data_type: varchar
         description: >
           Whether the clip is `used`, or why not. It may be an `outlier`, `over the cap` of
           `max_clips`, of a language with `too few clips`, `not in the study` because of the
           settings `languages` or `unit` or an atlas's `--place-only`, or part of a `placed` set.
       - name: is_used
+        data_type: boolean
         description: >
           Whether the clip counts in fitting the space and in its language's centroid, which is so
           when `status` is `used`.
       - name: attributes
+        data_type: "map(varchar, varchar)"
         description: >
           The columns that the manifest or corpus gives for the clip, as a map from each column's
           name to its text. A joined clip keeps only the values that all its words share.
@@ -139,8 +158,3 @@ models:
           What this holds depends on `kind`: a corpus's layout, an encoder's checkpoint and
           the fingerprint of its weights, `built in` for an atlas, the release of reference data, a
           measure's digest, a setting's value, or the version of isophone.
-
-  - name: build_notes
-    description: >
-      Notes on the last build, one row each. They say what was left out, why a table is empty, and
-      what limits the results. `relation` names the table that a note is about.

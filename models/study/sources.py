@@ -6,6 +6,11 @@ import pyarrow as pa
 from isophone.warehouse.encoders import credited_sources
 from isophone.warehouse.tables import from_rows, rows_of
 
+# As in CITATION.cff.
+CITATION = (
+    "The isophone project. isophone: a DuckDB warehouse of how languages sound. Version {version}"
+)
+
 
 def model(dbt: Any, session: Any) -> pa.Table:
     # These are read through `session`.
@@ -13,10 +18,11 @@ def model(dbt: Any, session: Any) -> pa.Table:
     dbt.source("raw", "measures")
     dbt.source("raw", "releases")
     (build,) = rows_of(dbt.ref("int_settings"))
+    version = build["isophone_version"]
     software = {"kind": "software", "name": "isophone", "licence": "Apache-2.0"}
     rows = [
         *credited_sources(session, rows_of(dbt.ref("int_encoders"))),
-        software | {"version": build["isophone_version"]},
+        software | {"version": version, "citation": CITATION.format(version=version)},
         *(
             {"kind": "setting", "name": name, "version": _as_text(value)}
             for name, value in json.loads(build["settings"]).items()

@@ -1,6 +1,8 @@
 {{ config(
     materialized='table_function',
-    parameters=['k := null', 'height := null', "tree := 'overall'", 'encoder := null'],
+    parameters=[
+        'k := null', 'height := null', "tree := 'overall'", 'encoder := null', 'warehouse := null',
+    ],
     persist_docs={'relation': false, 'columns': false},
 ) }}
 
@@ -9,8 +11,8 @@ with
 -- Columns are renamed here because the parameters would shadow them.
 nodes (encoder_name, node, parent, level, members, n_leaves) as (
     select n.encoder, n.node, n.parent, n.height, n.members, n.n_leaves
-    from {{ portable(ref('tree_nodes')) }} as n
-    inner join {{ portable(ref('spaces')) }} as s on n.encoder = s.encoder
+    from {{ stored(ref('tree_nodes')) }} as n
+    inner join {{ stored(ref('spaces')) }} as s on n.encoder = s.encoder
     where n.tree = tree and (s.encoder = encoder::varchar or (encoder is null and s.is_default))
 ),
 
@@ -47,6 +49,6 @@ assigned as (
 select assigned.language, assigned.cluster, l.name, l.subfamily, assigned.encoder_name as encoder
 from checked
 left join assigned on checked.is_valid
-left join {{ portable(ref('languages')) }} as l on assigned.language = l.language
+left join {{ stored(ref('languages')) }} as l on assigned.language = l.language
 where checked.is_valid
 order by assigned.cluster, assigned.language

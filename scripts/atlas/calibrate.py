@@ -11,7 +11,6 @@ import sys
 import zlib
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -40,9 +39,12 @@ from isophone.warehouse.spaces import (
 from isophone.warehouse.tables import Row
 
 SPOILT = Path(__file__).parent / "data"
-# These were chosen by comparing a few values, on simulations and on the tuning half of the atlas.
+# These were chosen by comparing a few values. docs/methods/benchmarks.md says on what.
 METHOD = {
     "atlas_axes": 256,  # fewer axes ignore more of a poor microphone, and too few lose relatives
+    "atlas_power": 0.25,  # of its variance that an axis is weighted by: the first are the surest
+    "atlas_shrinkage": 0.25,
+    "study_shrinkage": 0.5,  # a study may have far fewer clips
     "axes_factor": 1.45,  # by which fitting the axes on a study raises a distance's variance
     "borrowed_speakers": 4,  # what the space's noise counts for in an interval
     "most_borrowed": 1 / 3,  # of a squared length, where the noise is only presumed
@@ -53,10 +55,10 @@ METHOD = {
     "most_lost": 0.7,  # of its likeness by a clip that is no stray, for an encoder with no atlas
 }
 NUISANCE_RANK = 384
+POOR_WEIGHT = 0.5  # of the moves that poor recorders make
 OFFSET_WEIGHT = 2  # of a change of corpus, and of what all word lists have in common
 FEWEST_LANGUAGES_IN_CORPUS = 5  # the mean of fewer says more about them than about their corpus
 FALSE_STRAYS = 0.025
-CONTACT_CORPUS = "apics"  # its languages are creoles, pidgins and mixed languages
 FOLDS, SHORT_S = 3, 30
 COORDINATE_STEP = 1 / 16  # halves the file, and is lost in a clip's noise
 
@@ -81,30 +83,25 @@ class Material:
         corpora = dict(zip(texts(file.clips["clip_id"]), texts(file.clips["corpus"]), strict=True))
         self.corpora = np.array([corpora[clip] for clip in self.clips.ids])
         copies = pq.read_table(SPOILT / f"{atlas.encoder}.parquet")
-        self._of = texts(
-            copies["of"]
-        )  # a clip that was recorded badly, or a language cut into words
+        # Each is of a clip that was recorded badly, or of a language that was cut into words.
+        self._of = texts(copies["of"])
         columns = {name: np.stack(copies[name].to_numpy()) for name in file.vectors}
         self._copies = atlas.chosen(columns).astype(np.float32)
 
     def nuisance(self, kept: np.ndarray) -> Floats:
         """Rows whose outer products sum to the second moments of what is no part of a language."""
         clips = self.clips[kept]
-        space = Fit(clips.vectors, clips.codes, Method(SETTINGS.shrinkage, balanced=True)).space
+        space = Fit(
+            clips.vectors, clips.codes, Method(METHOD["study_shrinkage"], balanced=True)
+        ).space
         poor = self._moves(space, dict(zip(clips.ids, clips.vectors, strict=True)))
         words = self._moves(space, dict(zip(clips.names, clips.centroids, strict=True)))
         parts = [clips[self.corpora[kept] == corpus] for corpus in np.unique(self.corpora[kept])]
         large = [part for part in parts if len(part.names) >= FEWEST_LANGUAGES_IN_CORPUS]
         offsets = [*(p.centroids.mean(axis=0) - space.centre for p in large), words.mean(axis=0)]
-        # A language that is in two corpora shows what else a change of corpus does.
-        twins = [
-            _sideways(space, one.of(name).centroids, other.of(name).centroids)[0]
-            for one, other in combinations(parts, 2)
-            for name in sorted(set(one.names) & set(other.names))
-        ]
-        offsets += [move / len(twins) ** 0.5 for move in twins]
-        spread = (words - words.mean(axis=0)) / len(words) ** 0.5
-        rows = np.vstack([poor / len(poor) ** 0.5, spread, np.array(offsets) * OFFSET_WEIGHT**0.5])
+        rows = np.vstack(
+            [poor * (POOR_WEIGHT / len(poor)) ** 0.5, np.array(offsets) * OFFSET_WEIGHT**0.5]
+        )
         scale = clips.vectors.std(axis=0)
         values, axes = np.linalg.eigh((rows / scale).T @ (rows / scale))
         root = (axes[:, -NUISANCE_RANK:] * np.sqrt(values[-NUISANCE_RANK:])).T * scale
@@ -117,7 +114,7 @@ class Material:
 
     def space(self, kept: np.ndarray, tuned: Row) -> tuple[CalibratedSpace, Floats]:
         nuisance = self.nuisance(kept)
-        method = Method(SETTINGS.shrinkage, SETTINGS.balance_languages, nuisance)
+        method = Method(METHOD["atlas_shrinkage"], SETTINGS.balance_languages, nuisance)
         return fit_atlas("", self.clips[kept], method, SETTINGS, tuned), nuisance
 
 
@@ -145,8 +142,7 @@ def trials(material: Material, tuned: Row) -> Iterator[tuple[Row, bool]]:
     either its corpus or it. This gives the evidence, and whether the nearest family was right."""
     clips, corpora = material.clips, material.corpora
     facts = built_in_facts(clips.names)
-    contact = set(clips.languages[corpora == CONTACT_CORPUS])
-    chosen = [name for name in clips.names if is_for_tuning(name) and name not in contact]
+    chosen = [name for name in clips.names if is_for_tuning(name) and not facts[name]["is_contact"]]
     is_chosen = np.isin(clips.languages, chosen)
     designs = [(corpora == corpus, False) for corpus in np.unique(corpora[is_chosen])]
     designs += [(np.isin(clips.languages, chosen[fold::FOLDS]), True) for fold in range(FOLDS)]

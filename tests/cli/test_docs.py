@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from queries import column, model_files, rows
-from sounds import noise_as_speech, write_corpus, write_manifest, write_voice
+from sounds import noise_as_speech, write_manifest, write_voice
 from typer.main import get_command
 from typer.testing import CliRunner
 
@@ -32,6 +32,17 @@ SOURCE_FOLDERS = [
     "models",
     "scripts",
     "tests",
+]
+SPANISH = [
+    f"{who} {what}."
+    for who in ("Mi abuela", "El vecino de arriba", "Nuestro profesor", "Una niña pequeña")
+    for what in (
+        "compró naranjas en el mercado",
+        "quiere viajar a la montaña",
+        "llegó muy tarde anoche",
+        "canta mientras cocina",
+        "perdió las llaves del coche",
+    )
 ]
 
 
@@ -93,6 +104,18 @@ def test_the_build_holds_the_numbers_that_place_printed(demo):
 def test_every_query_has_an_answer(demo, page):
     for query in blocks(page, "sql"):
         assert rows(demo[0], query), query
+
+
+def test_the_query_in_the_methods_gives_the_marts_distance_and_about_its_interval(demo):
+    (query,) = blocks(ROOT / "docs/methods/distances.md", "sql")
+    ((distance, error),) = rows(demo[0], query)
+    ((expected, high),) = rows(
+        demo[0],
+        "select lda_cosine, lda_cosine_high from language_distances "
+        "where (language_a, language_b) = ('fin', 'ekk')",
+    )
+    assert distance == pytest.approx(expected, abs=1e-6)
+    assert 1.645 * error == pytest.approx(high - expected, rel=0.25)
 
 
 def test_every_command_has_valid_options():
@@ -172,16 +195,11 @@ def test_the_guide_to_analysis(demo, capsys):
 
 
 def test_the_guide_to_placing():
-    for number in range(10):
+    for number, sentence in enumerate(SPANISH):
         speak(
-            f"Hoy tenemos {number + 21} naranjas en la cocina.",
+            sentence,
             "es",
-            Path(f"recordings/{number}.wav"),
-        )
-        speak(
-            f"Ayer tuvimos {number + 41} manzanas en casa.",
-            "es",
-            Path(f"neighbours/robot/{number}.wav"),
+            Path("neighbours/robot" if number % 2 else "recordings", f"{number}.wav"),
         )
     for number in range(3):
         speak(f"Hoje temos {number + 21} laranjas.", "pt", Path(f"more-recordings/{number}.wav"))
@@ -200,10 +218,12 @@ def test_the_guide_to_placing():
 
 def test_the_guide_to_a_study(embedder):
     languages = ["fin", "ekk", "swe"]
-    corpus = write_corpus(Path("corpus"), dict.fromkeys(languages, 24))
+    for seed, language in enumerate(languages):
+        write_voice(Path("corpus", language), 400 + 500 * seed, 24, seed)
     lines = [f"{key}/{n}.wav,{key},{n % 6}" for key in languages for n in range(24)]
-    write_manifest(corpus / "manifest.csv", lines)
-    assert "isophone-report.html" in follow("study.md")[0]
+    write_manifest(Path("corpus/manifest.csv"), lines)
+    with noise_as_speech():
+        assert "isophone-report.html" in follow("study.md")[0]
     assert Path("distances.csv").read_text().splitlines()[0].endswith("ekk,fin,swe")
     assert list(Path("figures").glob("*.pdf"))
     refused = CliRunner().invoke(app, ["demo"])

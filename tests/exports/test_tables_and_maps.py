@@ -50,7 +50,9 @@ def test_parquet_keeps_values_and_names_its_space(atlas_db, tmp_path):
     table = pq.read_table(path)
     assert table.to_pylist() == Warehouse(atlas_db).sql("from language_coordinates").to_pylist()
     about = table.schema.metadata[b"isophone"].decode()
-    assert all(fact in about for fact in ("whisper-base", "54 languages", "Common Voice"))
+    assert all(
+        fact in about for fact in ("whisper-base", "the space whisper-base atlas", "Common Voice")
+    )
 
 
 def test_a_csv_file_with_no_table_named_gets_the_distances(study, stored, tmp_path):
@@ -85,7 +87,7 @@ def test_csv_text_stays_text_and_numbers_stay_numbers(edited, tmp_path):
 def test_matrix_is_square_with_empty_cells_for_missing_distances(study, stored, tmp_path, measure):
     (path,) = export(study, "matrix", tmp_path / "m.csv", measure=measure)
     (corner, *labels), *rows = csv_rows(path)
-    assert corner == f"{measure} (main space of 8)"
+    assert corner.startswith(f"{measure} (main; fitted on 8 languages ")
     assert [row[0] for row in rows] == labels
     assert "'=1+1" in labels
     keys = [label.lstrip("'") for label in labels]
@@ -176,5 +178,5 @@ def test_cldf_of_the_real_languages_validates(atlas_db, tmp_path):
 @pytest.mark.parametrize("form", ["nexus", "geojson", "cldf"])
 def test_the_space_is_named_and_the_sources_credited(atlas_db, tmp_path, form):
     text = "".join(path.read_text(encoding="utf-8") for path in export(atlas_db, form, tmp_path))
-    facts = ("whisper-base", "space of 54 languages", "Ardila", "Radford", "Wichmann", "CC BY-SA")
+    facts = ("the space whisper-base atlas", "Ardila", "Radford", "Wichmann", "CC BY-SA")
     assert [fact for fact in facts if fact not in text] == []

@@ -107,7 +107,8 @@ def test_newick_is_the_average_linkage_tree_of_the_distances(study, stored, tmp_
 def test_newick_has_only_the_comment_that_splitstree_6_accepts(study, tmp_path):
     """Its reader (jloda's CommentData) throws on any NHX but a root's that starts with GN."""
     text = written(study, "newick", tmp_path, labels="plain").read_text(encoding="utf-8")
-    assert re.fullmatch(r"\([^\[\]]+\)\[&&NHX:GN=overall_tree_in_a_space_of_8:[^\[\],]+\];\n", text)
+    assert re.fullmatch(r"\([^\[\]]+\)\[&&NHX:GN=overall_tree:[^\[\],]+\];\n", text)
+    assert ":space=fitted_on_8_languages_" in text
 
 
 def test_newick_keeps_names_and_support(study, tmp_path):

@@ -51,7 +51,7 @@ def edited(db):
 def test_every_figure_is_there_and_names_its_encoder(page):
     for name in FIGURES | {"correlations-table"}:
         assert "Encoder whisper-base" in words_of(page, name), name
-    assert "fitted on 54 languages" in words_of(page, "dendrogram")
+    assert "in the space whisper-base atlas" in words_of(page, "dendrogram")
     assert "Not shown" in words_of(page, "placed-odd-1-ranking")
     ids = re.findall(r' id="([^"]+)"', page)
     assert len(ids) == len(set(ids))
@@ -126,12 +126,12 @@ def test_methods_state_encoder_settings_counts_and_citations(page, real_db):
 
 def test_methods_have_no_clause_about_what_was_not_done(page, generated_db, edited, report):
     methods = words_of(page, "methods-text")
-    assert "sampling noise was taken off" in methods
+    assert "products between different speakers" in methods
     assert not re.search("joined into|cut at pauses|word lists", methods)
-    plain = edited(generated_db, "update spaces set languages_differ = null")
+    plain = edited(generated_db, "update language_distances set lda_cosine_low = null")
     methods = words_of(report(plain), "methods-text")
-    assert "jackknife over speakers" in methods
-    assert not re.search("sampling noise|Walther|simulated", methods)
+    assert "cosine distance between language centroids" in methods
+    assert not re.search("jackknife over speakers|Walther|simulated", methods)
 
 
 def test_the_speakers_are_counted_once(page, real_db):
@@ -184,7 +184,6 @@ def test_one_language_has_nothing_to_compare(generated_db, report):
 def test_unknown_languages_keep_their_speech_views(generated_db, report):
     page = report(generated_db, "o'three")
     assert all(name in words_of(page, "dendrogram") for name in AWKWARD)
-    assert "There is no support" in words_of(page, "dendrogram")
     assert "has coordinates" in words_of(page, "world-map")
     assert "<code>isophone ingest overrides</code>" in page
     assert "<b>" not in page

@@ -123,7 +123,7 @@ def test_sources_credit_the_data_and_record_the_settings(atlas_db):
         name: rest for name, *rest in rows(atlas_db, "select name, version, citation from sources")
     }
     assert "Common Voice" in sources["common_voice"][1]
-    assert sources["shrinkage"][0] == "0.5"
+    assert sources["max_clips"][0] == "1000"
     assert {"glottolog", "asjp", "whisper-base"} < set(sources)
 
 

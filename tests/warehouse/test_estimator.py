@@ -27,6 +27,7 @@ SPACE = calibration()["method"] | {
     "voice_noise": VOICE * WIDTH,
     "voice_spread": 0,
     "axis_share": 1 / WIDTH,
+    "language_share": 1 / WIDTH,
 }
 
 

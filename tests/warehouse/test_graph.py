@@ -14,6 +14,7 @@ PYTHON = sorted(name for name, file in model_files().items() if file.suffix == "
 READERS = {
     "int_settings": ["warehouse.choices", "warehouse.project"],
     "int_language_facts": ["warehouse.facts"],
+    "int_language_names": ["warehouse.facts"],
     "int_reference_distances": ["warehouse.lexicon"],
     "int_measure_pairs": ["warehouse.comparisons"],
     "int_placed_sets": ["place.inputs", "warehouse.facts", "warehouse.lexicon"],

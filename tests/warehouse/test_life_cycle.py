@@ -3,14 +3,19 @@
 A build takes many seconds, so the steps share theirs.
 """
 
+import shutil
+import subprocess
+import sys
+
 import duckdb
 import pytest
 from generated import ingest_vectors, vector_table
-from queries import column, notebook, rows, run_dbt, run_interrupted, value
+from queries import clip_counts, column, notebook, rows, run_dbt, run_interrupted, value
 from typer.testing import CliRunner
 
 from isophone import IsophoneError, Warehouse
 from isophone.cli import app
+from isophone.ingest.store.drafts import draft_of
 from isophone.ingest.store.freshness import Freshness
 from isophone.warehouse.build import build
 from isophone.warehouse.project import project_folder
@@ -54,16 +59,19 @@ def test_plain_dbt_before_any_ingest_leaves_a_usable_warehouse(warehouse, db, tm
     assert ingest_vectors(warehouse, vector_table(["fi"])).n_clips == 30
 
 
-def test_an_ingest_makes_the_marts_stale_and_a_killed_build_mixed(built, capsys):
+def test_an_ingest_makes_the_marts_stale_and_a_killed_build_changes_no_byte(built, capsys):
     ingest_vectors(built, vector_table(["de"]), "another")
     assert built.status().freshness is Freshness.STALE
     built.sql("from languages")
     assert "stale" in capsys.readouterr().err
+    before = built.path.read_bytes()
     killed = run_interrupted(
         "kill", "isophone.warehouse.selection.find_strays", 1, "build", "--db", built.path
     )
     assert killed.returncode == -9
-    assert built.status().freshness is Freshness.MIXED
+    assert built.path.read_bytes() == before
+    build(built.path, select=["int_settings"])
+    assert not list(built.path.parent.glob("*.duckdb.*"))
 
 
 def test_a_failed_build_is_explained_and_releases_the_file(built, monkeypatch):
@@ -80,34 +88,65 @@ def test_a_failed_build_is_explained_and_releases_the_file(built, monkeypatch):
         build(built.path, {"seed": 3}, ["int_clip_selection"])
     with notebook(built.path):
         pass
-    assert built.status().freshness is Freshness.MIXED
+    assert built.status().freshness is Freshness.FRESH
+    assert value(built.path, "select version from sources where name = 'seed'") == "0"
+
+
+def test_during_a_build_others_read_the_last_one_and_cannot_write(built):
+    def outcome(read_only):
+        code = f"import duckdb, sys; duckdb.connect(sys.argv[1], {read_only}).sql('from trees')"
+        return subprocess.run([sys.executable, "-c", code, built.path], capture_output=True)
+
+    with draft_of(built.path):
+        assert outcome(True).returncode == 0
+        assert b"lock" in outcome(False).stderr
+
+
+def test_a_draft_does_not_replace_a_warehouse_that_has_changed(built):
+    newer = Warehouse(shutil.copy(built.path, built.path.with_name("newer.duckdb")))
+    ingest_vectors(newer, vector_table(["de"]), "another")
+    with pytest.raises(IsophoneError, match="changed meanwhile"), draft_of(built.path):
+        newer.path.replace(built.path)
+    assert "deu" in clip_counts(built.path)
+
+
+def test_a_build_writes_through_a_link_and_keeps_the_permissions(built):
+    built.path.chmod(0o640)
+    (link := built.path.with_name("link.duckdb")).symlink_to(built.path)
+    build(link, {"seed": 5}, ["+sources"])
+    assert link.is_symlink() and built.path.stat().st_mode & 0o777 == 0o640
+    assert value(built.path, "select version from sources where name = 'seed'") == "5"
 
 
 def test_a_model_replaces_whatever_an_earlier_build_left(built):
     with duckdb.connect(built.path) as con:
         con.execute("""
-            drop view language_distances; create table language_distances as select 1 as stale;
-            drop table trees; create view trees as select 1 as stale;
-            create table main_intermediate.int_fid__dbt_tmp as select 1 as left_by_a_killed_build;
+            drop table language_distances; create view language_distances as select 1 as stale;
+            create table main_intermediate.int_fid__dbt_tmp as select 1 as left_by_a_killed_dbt;
         """)
-    build(built.path, select=["language_distances", "trees", "int_fid"])
-    kinds = "select table_name, table_type from information_schema.tables"
-    assert {("language_distances", "VIEW"), ("trees", "BASE TABLE")} < set(rows(built.path, kinds))
+    build(built.path, select=["language_distances", "int_fid"])
     assert value(built.path, "select count(fid) from language_distances") == 2
 
 
-@pytest.mark.parametrize(
-    ("model", "parent"),
-    [("build_notes", "int_build_notes"), ("main_intermediate.int_centroids", "int_spaces")],
-    ids=["sql", "python"],
-)
-def test_a_model_that_fails_keeps_its_last_table(built, model, parent):
-    before, name = rows(built.path, f"from {model}"), model.split(".")[-1]
-    with duckdb.connect(built.path) as con:
-        con.execute(f"drop table main_intermediate.{parent}")
-    with pytest.raises(IsophoneError, match=f"build failed: {name}"):
-        build(built.path, select=[name])
-    assert before and rows(built.path, f"from {model}") == before
+@pytest.mark.parametrize("name", ["packages.yml", "dependencies.yml"])
+def test_dbt_deps_keeps_the_models_and_init_dbt_mends_a_project(built, tmp_path, name):
+    project = tmp_path / "project"
+    init = ["init-dbt", str(project), "--db", str(built.path)]
+    assert CliRunner().invoke(app, init).exit_code == 0
+    # As `dbt deps` left a project of an earlier version.
+    for folder in ("vendor", "dbt_packages"):
+        shutil.rmtree(project / folder)
+    (project / "packages.yml").unlink()
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / "dbt_project.yml").write_text("name: other\n")
+    (project / name).write_text("packages:  # mine\n- local: ../other\n")
+    assert CliRunner().invoke(app, init).exit_code == 0
+    deps = [sys.executable, "-m", "dbt.cli.main", "deps"]
+    subprocess.run(deps, cwd=project, check=True, capture_output=True)
+    assert (project / "dbt_packages/isophone/models/languages/languages.sql").exists()
+    assert CliRunner().invoke(app, init).exit_code == 0
+    expected = "packages:  # mine\n- local: vendor/isophone\n- local: ../other\n"
+    assert (project / name).read_text() == expected
 
 
 def test_own_models_build_and_survive_a_removal_that_leaves_no_bytes(built, tmp_path):

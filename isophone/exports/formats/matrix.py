@@ -14,7 +14,7 @@ def write(request: Request) -> list[Path]:
     matrix = known_matrix(request)
     names = row_labels(request, "key")
     labels = [names[key] for key in matrix.labels]
-    corner = f"{matrix.measure} ({', '.join(filter(None, (matrix.encoder, matrix.space)))})"
+    corner = f"{matrix.measure} ({'; '.join(filter(None, (matrix.encoder, matrix.space)))})"
     cells = np.where(np.isnan(matrix.values), np.array(None), matrix.values).tolist()
     text = StringIO()
     rows = ([label, *row] for label, row in zip(labels, cells, strict=True))

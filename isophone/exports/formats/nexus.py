@@ -35,12 +35,14 @@ def write(request: Request) -> list[Path]:
     ]
     if request.include_placed:
         lines += _trees(request, tokens)
-    elif request.measure == "lda_cosine":
+    elif request.measure == "lda_cosine" and not request.languages:
         lines += [*_network(request, tokens), *_trees(request, tokens)]
     elif request.tree != "overall":
-        raise IsophoneError("The trees are of lda_cosine. Leave out --tree or --measure.")
+        raise IsophoneError(
+            "The trees are of every lda_cosine. Leave out --tree, or --measure and --languages."
+        )
     else:
-        notify("Wrote taxa and distances alone: the network and the trees are of lda_cosine.")
+        notify("Wrote taxa and distances alone: the network and the trees are of every lda_cosine.")
     return request.save_text("\n".join([*lines, ""]), f"{matrix.measure}.nex")
 
 

@@ -22,6 +22,8 @@ from isophone.ingest.store.freshness import Freshness, freshness, last_settings
 from isophone.place.inputs import read_inputs
 from isophone.place.placing import PARTS, Placer
 from isophone.warehouse.encoders import encoder_row
+from isophone.warehouse.facts import language_facts
+from isophone.warehouse.names import Names
 from isophone.warehouse.project import raw_spans
 from isophone.warehouse.tables import Row, from_rows, rows_of, where
 
@@ -70,8 +72,9 @@ def _spans(request: Request) -> list[Row]:
     con.register("neighbors", neighbors)
     spans = rows_of(con.sql(SPANS.format(spans=raw_spans())))
     if request.set:
-        require_choice("set or language", request.set, sorted({s["language"] for s in spans}))
-        spans = [span for span in spans if span["language"] == request.set]
+        facts = language_facts(con, {span["language"] for span in spans})
+        key = Names(facts.values(), "sets and languages with audio").one(request.set)
+        spans = [span for span in spans if span["language"] == key]
         spans = [span for span in spans if span["is_placed"]] or spans
     if archives := sorted({span["archive_path"] for span in spans} - {None}):
         notify(f"ELAN and Praat cannot open the recordings inside {listed(archives, 3)}.")

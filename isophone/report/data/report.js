@@ -153,22 +153,34 @@ function chooseAmong(keys, event) {
 }
 
 function folded(text) {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim();
+  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().replace(/[\s_-]+/g, " ").trim();
 }
 
-// A name or a key, or the one name that holds what was typed.
+// A name or any code, or the one name that holds what was typed.
 function keyFor(typed) {
   const [text, all] = [folded(typed), [...languages.values()]];
-  const exact = all.find(({ name }) => name === typed) ?? all.find(({ key, name }) => [key, name].map(folded).includes(text));
+  const exact =
+    all.find(({ name }) => name === typed) ??
+    all.find(({ key, name }) => [key, name].map(folded).includes(text)) ??
+    all.find(({ labels }) => labels?.map(folded).includes(text));
   const partial = all.filter(({ name }) => folded(name).includes(text));
   return (exact ?? (partial.length === 1 ? partial[0] : undefined))?.key;
+}
+
+// By Dice's coefficient of their pairs of letters.
+function nearestName(typed) {
+  const pairsOf = (text) => [...` ${folded(text)}`].map((_, n, letters) => letters[n] + (letters[n + 1] ?? " "));
+  const own = pairsOf(typed);
+  const likeness = (pairs) => own.filter((pair) => pairs.includes(pair)).length / (own.length + pairs.length);
+  const names = [...languages.values()].map(({ name }) => name);
+  return names.reduce((best, name) => (likeness(pairsOf(name)) > likeness(pairsOf(best)) ? name : best));
 }
 
 function search(side) {
   const input = inputs[side];
   const keys = [...chosen()];
   keys[side] = input.value.trim() ? keyFor(input.value) : "";
-  input.setCustomValidity(keys[side] === undefined ? "Choose one of the names in the list." : "");
+  input.setCustomValidity(keys[side] === undefined ? `Choose a name from the list. The nearest is ${nearestName(input.value)}.` : "");
   if (!input.reportValidity()) return;
   const [a = "", b = ""] = new Set(keys.filter(Boolean));
   go({ a, b });

@@ -108,7 +108,7 @@ def _about(study: Study, tree: str) -> Row:
 
 def _support(study: Study, tree: str) -> str:
     if all(node["support"] is None for node in study.rows(NODES, tree=tree)):
-        return "There is no support, which takes several known speakers of each language."
+        return "There is no support, since this recipe keeps the sampling noise."
     resamples = filled(" {n_replicates}", _about(study, tree))
     return (
         f"A number is the percentage of{resamples} resamples of the speakers in which the group "

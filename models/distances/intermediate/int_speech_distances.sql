@@ -6,25 +6,10 @@ estimates as (
     where language_a < language_b
 ),
 
-raw_means as (
-    select encoder, language, list(x order by dimension) as raw_mean
-    from (
-        select encoder, language, dimension, avg(x) as x
-        from (
-            select
-                encoder,
-                language,
-                part * len(vector) + generate_subscripts(vector, 1) as dimension,
-                unnest(vector) as x
-            from {{ ref('int_used_vectors') }}
-        )
-        group by all
-    )
-    group by all
-),
-
 centroids as (
-    select * from raw_means inner join {{ ref('int_centroids') }} using (encoder, language)
+    select *
+    from {{ ref('int_raw_means') }}
+    inner join {{ ref('int_centroids') }} using (encoder, language)
 ),
 
 pairs as (

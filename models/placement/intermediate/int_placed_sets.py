@@ -7,7 +7,7 @@ from isophone.place.inputs import read_inputs
 from isophone.place.placing import PARTS, SET_COLUMNS, Placer
 from isophone.warehouse.tables import Row, from_rows, rows_of
 
-DONORS = "clip_id varchar, distance double, name varchar, base_language varchar"
+DONORS = "clip_id varchar, distance double"
 
 
 def model(dbt: Any, session: Any) -> pa.Table:

@@ -1,6 +1,4 @@
 models:
-  - name: int_recording_findings
-    description: One row per language and way in which it is recorded worse than the others.
   - name: int_clip_selection
     description: >
       One row per clip of the study, with what it sounds like and whether it is used, and if so
@@ -17,5 +15,8 @@ models:
     description: >
       One row per encoder and language, with the mean of its clips on the discriminants, and its
       two clusters if it has them.
-  - name: int_findings
-    description: The rows of `quality_findings`, and those that are too common to be listed there.
+  - name: int_speaker_traits
+    description: >
+      One row per speaker and manifest column that is the same in all of a speaker's clips.
+  - name: int_sample_digests
+    description: One row per encoder and language, with a digest of its used clips' coordinates.

@@ -9,5 +9,3 @@ models:
       and `spoken_language` the clip's language.
   - name: int_study_vectors
     description: The vector of each reference clip in the study, in one `part` or two.
-  - name: int_build_notes
-    description: The rows of `build_notes`, and whether each says that its mart is empty.

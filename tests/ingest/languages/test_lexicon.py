@@ -77,7 +77,7 @@ def test_macrolanguages_reach_glottolog_and_varieties_stay_apart(either_db, fact
     }
     assert all(one["latitude"] is not None for one in known)
     filled = {column for column, value in own.items() if value not in (None, False)}
-    assert filled == {"language", "name", "base_language", "no_word_list_reason"}
+    assert filled == {"language", "spoken", "name", "base_language", "no_word_list_reason"}
 
 
 def test_no_word_list_gives_no_number_but_a_reason(either_db, facts):
@@ -194,6 +194,7 @@ def test_the_udf_is_symmetric_and_null_for_unknown_lists(either_db):
 def test_the_udf_gives_what_the_model_gives(either_db, function, keep_loans):
     names = sorted(set(pq.read_table(DATA / "ldnd.parquet")["doculect_a"].to_pylist()))[:30]
     with reading(either_db) as con:
+        register_udfs(con)
         con.register("modelled", lexical_distances(con, word_list_pairs(names), keep_loans))
         is_equal = f"{function}(doculect_b, doculect_a) is not distinct from ldnd"
         found = con.execute(f"select count(ldnd) > 300, bool_and({is_equal}) from modelled")

@@ -18,6 +18,8 @@
     'eight <nouns> with lda_cosine and some other measure':
         ['controlled_correlations', 'explained_variance'],
     'a tree in which Glottolog puts two <nouns> closer than a third': ['tree_agreement'],
+    'a column such as gender or dialect, with two groups of two speakers in one <noun>':
+        ['group_tests'],
     'two encoders that share four <nouns> with lda_cosine': ['encoder_agreement'],
 } %}
 
@@ -66,8 +68,8 @@ small_spaces as (
                     || 'it is always 2. Add a <noun>, or use raw_cosine or fid.'
             when centre = 'varieties'
                 then
-                    'These are varieties of one language, so they are measured from their own '
-                    || 'centre. Compare their distances only with each other.'
+                    'These <nouns> are measured from their own centre, since they are close '
+                    || 'varieties. Compare their distances only with each other.'
             when space_size < 10
                 then concat(
                     'The space has only ', space_size, ' <nouns>, which pushes lda_cosine up. ',
@@ -194,7 +196,8 @@ mixed_units as (
         'languages' as relation,
         concat(
             'These pool clips of several languages: ',
-            string_agg(language, ', ' order by language), '.'
+            string_agg(language, ', ' order by language), '. `--unit language,',
+            (select unit from settings), '` keeps the languages apart.'
         ) as note
     from (
         select encoder, language
