@@ -210,9 +210,11 @@ def main() -> None:
 
     def mean(found: Sequence[object]) -> str:
         results = np.array(found, float)
+        results = results[~np.isnan(results.reshape(len(results), -1)).any(axis=1)]
         means, errors = results.mean(axis=0), results.std(axis=0, ddof=1) / len(results) ** 0.5
         pairs = zip(np.ravel(means), np.ravel(errors), strict=True)
-        return ", ".join(f"{value:.3f} ± {error:.3f}" for value, error in pairs)
+        lacking = f" ({len(found) - len(results)} had no distance)" * (len(results) < len(found))
+        return ", ".join(f"{value:.3f} ± {error:.3f}" for value, error in pairs) + lacking
 
     settings = [Setting(is_built_in, generators) for is_built_in in (True, False)]
     print("| Case | Built-in | Fitted |\n|---|---|---|")

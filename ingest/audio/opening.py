@@ -4,11 +4,11 @@ import io
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import av
 
@@ -49,6 +49,23 @@ def opened(file: str, correction: Correction | None = None) -> Iterator[Containe
         av.open(view, "r", options=OPEN_OPTIONS, **_ANY_TAGS) as container,
     ):
         yield container
+
+
+class Header(NamedTuple):
+    rate: int
+    n_channels: int
+    duration_s: float  # 0 if the file does not say
+    format: str  # FFmpeg's names for the container and the codec
+    codec: str
+
+
+def header_of(file: str) -> Header | None:
+    """None if it cannot be opened as sound."""
+    with suppress(av.FFmpegError, OSError, IndexError), opened(file) as container:
+        track, seconds = container.streams.audio[0], (container.duration or 0) / av.time_base
+        names = container.format.name, track.codec_context.name
+        return Header(track.rate, track.layout.nb_channels, seconds, *names)
+    return None
 
 
 def stamp(file: str) -> tuple[int, ...]:

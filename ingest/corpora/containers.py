@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
 
-from isophone.ingest.corpora import archives
+from isophone.ingest import archives
 from isophone.ingest.corpora.files import is_audio
 from isophone.ingest.corpora.layouts import hugging_face
 

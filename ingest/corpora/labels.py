@@ -1,16 +1,21 @@
-"""The labels and times of a row, whichever corpus it is from."""
+"""The language, speaker and gender of a row, whichever corpus it is from."""
 
-import math
+import re
+from collections.abc import Collection, Sequence
 from functools import lru_cache
+from pathlib import Path
 
-from isophone.base.errors import IsophoneError
+from isophone.base.progress import notify_once
 from isophone.base.text import composed
-from isophone.ingest.tables.reading import parse_number
+from isophone.ingest.corpora.files import is_generic, words_of
+from isophone.ingest.languages.labels import GLOTTOCODE, resolve_label
+from isophone.ingest.tables.cells import known
 
 # Other names for the columns that we understand, best first.
 LABEL_ALIASES = {
     "language": (
-        *("lang", "language_code", "lang_code", "language_id", "locale", "lang_id"),
+        # `source_lang` is what is spoken, even where `lang` is a translation's.
+        *("source_lang", "lang", "language_code", "lang_code", "language_id", "locale", "lang_id"),
         *("iso_639_3", "iso639_3", "glottocode", "language_name"),
     ),
     "speaker": (
@@ -23,16 +28,13 @@ _GENDERS = {
     **dict.fromkeys(("f", "female", "female_feminine", "woman"), "female"),
     **dict.fromkeys(("m", "male", "male_masculine", "man"), "male"),
 }
-# How people, R and spreadsheets write "unknown". Taken for a name, it would merge many speakers
-# into one, or make a language Nauruan. Case matters: `na` and `nan` are language codes.
-_UNKNOWN = {"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "unknown", "Unknown"}
-
-
-@lru_cache(maxsize=4096)
-def known(text: str | None) -> str | None:
-    """A language or speaker, stripped and composed, or None where it is said to be unknown."""
-    text = composed(text or "")
-    return None if text in _UNKNOWN else text
+# Folders that people work in. Many of these words are also the codes of small languages.
+WORKING_WORDS = {
+    *("old", "new", "raw", "tmp", "temp", "mix", "bad", "bin", "src", "out", "all", "sub", "org"),
+    *("doc", "log", "lib", "aac", "txt", "val", "aud", "vid", "seg", "mic", "set", "bkp", "dup"),
+    *("backup", "backups", "copy", "misc", "other", "original", "originals", "trash", "folder"),
+    *("unsorted", "archive", "converted", "edited"),
+}
 
 
 @lru_cache(maxsize=256)
@@ -43,46 +45,31 @@ def gender_of(text: str | None) -> str | None:
     return _GENDERS.get(word.lower(), word.lower())
 
 
-def span_of(
-    where: str,
-    start: str,
-    end: str = "",
-    duration: str = "",
-    decimal_mark: str = ".",
-    per_second: int = 1,
-) -> tuple[float | None, float | None, str | None]:
-    """The start and end in seconds, and what is wrong with them."""
-    try:
-        start_s = _seconds(start, where, decimal_mark, per_second)
-        end_s = _seconds(end, where, decimal_mark, per_second)
-        if (
-            end_s is None
-            and (length := _seconds(duration, where, decimal_mark, per_second)) is not None
-        ):
-            end_s = round((start_s or 0) + length, 6)
-    except IsophoneError as error:
-        return None, None, str(error)
-    return start_s, end_s, span_problem(where, start_s, end_s)
-
-
-def span_problem(where: str, start_s: float | None, end_s: float | None) -> str | None:
-    if start_s is not None and not 0 <= start_s < math.inf:
-        return f"{where}: the start, {start_s:g} s, is outside the recording"
-    if end_s is not None and not (start_s or 0) < end_s < math.inf:
-        return f"{where}: the end, {end_s:g} s, is not after the start, {start_s or 0:g} s"
-    return None
-
-
-def _seconds(text: str, where: str, decimal_mark: str, per_second: int) -> float | None:
-    """A number, m:ss or h:mm:ss. R writes NA for an empty cell."""
-    if not text or text == "NA":
+def language_column(path: Path, columns: Collection[str], labels: Sequence[str]) -> str | None:
+    """`labels` are the first cells of a column `label`, which may as well hold words or people."""
+    if "language" in columns:
+        return "language"
+    distinct = set(filter(None, map(known, labels)))
+    if 2 * sum(resolve_label(label).is_known for label in distinct) <= len(distinct):
         return None
-    if decimal_mark == "." and per_second == 1 and text.replace(".", "", 1).isdecimal():
-        return float(text)
-    *larger, last = text.split(":")
-    if not larger:
-        return parse_number(text, where, decimal_mark) / per_second
-    if len(larger) > 2 or not all(part.isdecimal() for part in [*larger, last[:1]]):
-        raise IsophoneError(f"{where}: {text!r} is not a time; write seconds, m:ss or h:mm:ss")
-    minutes = sum(float(part) * 60**power for power, part in enumerate(reversed(larger)))
-    return round(minutes * 60 + parse_number(last.replace(",", "."), where), 6)
+    notify_once(f"{path.name}: taking `label` for the language; if it is not, give --language")
+    return "label"
+
+
+def folder_label(name: str) -> str | None:
+    """The language that a folder is named for. DoReCo's are such as `doreco_beja1238_core`."""
+    if is_generic(" ".join(set(words_of(name)) - WORKING_WORDS)):
+        return None
+    codes = [word for word in re.split(r"[\W_]+", name) if GLOTTOCODE.fullmatch(word)]
+    return codes[0] if len(codes) == 1 and resolve_label(codes[0]).is_known else composed(name)
+
+
+def folder_language(file: Path, root: Path) -> str | None:
+    """For a table that gives no language: the known one that a file's folder below it names."""
+    return _language_of(file.parent.relative_to(root).parts) if file.is_relative_to(root) else None
+
+
+@lru_cache(maxsize=256)
+def _language_of(folders: tuple[str, ...]) -> str | None:
+    label = next(filter(None, map(folder_label, folders)), None)
+    return label if label and resolve_label(label).is_known else None

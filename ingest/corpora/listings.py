@@ -1,17 +1,11 @@
-"""The files that programs write to list a corpus: plain tab-separated text and JSON lines."""
+"""The files that programs write to list a published corpus, whose form is fixed."""
 
-import gzip
-import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
-from isophone.ingest.corpora.archives import ExpansionLimit, undamaged
 from isophone.ingest.tables.reading import Row
-from isophone.ingest.tables.text_files import bounded_lines, reading, text_lines
-
-JSON_SUFFIXES = (".json", ".jsonl", ".json.gz", ".jsonl.gz")
+from isophone.ingest.tables.text_files import text_lines
 
 
 def first_line(path: Path) -> str:
@@ -34,43 +28,6 @@ def tab_rows(path: Path, columns: Sequence[str] = ()) -> Iterator[Row]:
         if len(cells) != len(columns):
             problem = f"line {number} has {len(cells)} cells where {len(columns)} are expected"
         yield Row(number, dict(zip(columns, cells, strict=False)), problem)
-
-
-def json_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each line's number and object. A line that is not an object gives an empty one."""
-    for number, line in enumerate(json_lines(path), 1):
-        if line.isspace():
-            continue
-        try:
-            row = json.loads(line)
-        except (ValueError, RecursionError):
-            row = None
-        yield number, row if isinstance(row, dict) else {}
-
-
-def first_object(path: Path) -> dict[str, Any]:
-    if not path.name.lower().endswith(JSON_SUFFIXES):
-        return {}
-    return next(json_rows(path), (0, {}))[1]
-
-
-def json_lines(path: Path) -> Iterator[str]:
-    if path.suffix.lower() != ".gz":
-        yield from text_lines(path)
-        return
-    limit = ExpansionLimit(path)
-    with reading(path), undamaged(path), gzip.open(path, "rt", encoding="utf-8-sig") as text:
-        for line in bounded_lines(text, path):
-            limit.count_member(len(line))
-            yield line
-
-
-def as_text(row: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        for key, value in row.items()
-        if value is not None
-    }
 
 
 class DiskMapping:

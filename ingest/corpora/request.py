@@ -1,13 +1,11 @@
 """What the user asked to have read."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.corpora.files import audio_under, is_audio, listing, words_of
-
-SEARCH_DEPTH = 4
+from isophone.ingest.corpora.files import SEARCH_DEPTH, audio_under, is_audio, listing, words_of
 
 
 @dataclass(frozen=True)
@@ -16,6 +14,9 @@ class Request:
     language: str | None = None  # for recordings that state none
     split: str | None = None
     tiers: tuple[str, ...] = ()
+    used: set[Path] = field(
+        default_factory=set
+    )  # the lists, transcripts and corpora that were read
 
     def at(self, path: Path) -> "Request":
         return replace(self, path=path)

@@ -4,9 +4,13 @@ import re
 from collections.abc import Mapping
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.tables.reading import MISSING, parse_number
+from isophone.ingest.tables.cells import is_missing_number, parse_number
 
-ALIASES = {"latitude": ("lat",), "longitude": ("lon", "long", "lng")}
+_FORM = "((gps|decimal|geo|village|site)_?)?({})(_(in|{}|dd|deg|degrees|decimal|wgs_?84))*"
+ALIASES = {
+    "latitude": (_FORM.format("latitude|lat", "n|north"),),
+    "longitude": (_FORM.format("longitude|long|lon|lng", "e|east"),),
+}
 LIMITS = {"latitude": 90, "longitude": 180}
 HEMISPHERES = {"latitude": ("N", "S"), "longitude": ("E", "W")}
 _PART = r"\d+(?:[.,]\d+)?"
@@ -17,7 +21,7 @@ SEXAGESIMAL = re.compile(
 
 def place_of(cells: Mapping[str, str], where: str) -> tuple[float, float] | None:
     """The latitude and longitude of a row, or None if it gives neither."""
-    given = {name: cells[name] for name in LIMITS if cells.get(name, "") not in MISSING}
+    given = {name: cells[name] for name in LIMITS if not is_missing_number(cells.get(name, ""))}
     if len(given) == 1:
         raise IsophoneError(f"{where}: give both latitude and longitude, or neither.")
     if not given:
@@ -35,6 +39,8 @@ def _degrees(name: str, text: str, where: str) -> float:
     else:
         # No coordinate is in the thousands, so a comma is always a decimal mark.
         value = parse_number(number.rstrip("°º ").replace(",", "."), where)
+    if name == "longitude" and 180 < value <= 360 and negative not in text.upper():
+        value = round(value - 360, 9)  # maps of the Pacific count on past the date line
     if abs(value) > LIMITS[name]:
         raise IsophoneError(
             f"{where}: {name} {text} is not between -{LIMITS[name]} and {LIMITS[name]}. "

@@ -65,6 +65,9 @@ def meanings(label: str) -> list[Language]:
         keys = []
     elif by_code and not is_familiar and label.istitle():
         keys = keys or _short_names().get(name, [])
+        # `Li`, `Ana` and `Tom` are people, far more often than codes. `Vep` is nearly Veps.
+        if not keys and len(label) < 4 and by_code.name[:-1] != label:
+            return []
     named = [language for key in keys if (language := _by_code(key) or _by_glottocode(key))]
     return list(dict.fromkeys([by_code, *named] if by_code else named))
 
@@ -89,9 +92,11 @@ def names_of(key: str) -> list[str]:
 
 
 def nearest_language(label: str) -> Language | None:
-    """The language whose name an unknown label nearly is."""
+    """The language whose code or name an unknown label nearly is."""
     from rapidfuzz import fuzz, process  # most labels are known
 
+    if language := _by_code(label.lower()):
+        return language
     name = process.extractOne(fold_name(label), list(_names()), scorer=fuzz.ratio, score_cutoff=85)
     return resolve_label(_names()[name[0]][0]) if name else None
 

@@ -14,7 +14,8 @@ from isophone.ingest.languages.classification import built_in_tree, official_tre
 from isophone.ingest.languages.coordinates import ALIASES, place_of
 from isophone.ingest.languages.labels import fold_name, resolve_label, resolve_labels
 from isophone.ingest.languages.word_lists import BuiltInWordLists, word_lists
-from isophone.ingest.tables.reading import MISSING, Row, read_table
+from isophone.ingest.tables.cells import MISSING
+from isophone.ingest.tables.reading import Row, read_table
 
 NO_WORD_LIST = "none"
 FACT_COLUMNS = {
@@ -56,7 +57,7 @@ class Override(NamedTuple):
 
 def read_overrides(path: Path) -> dict[FileLine, Override]:
     """The overrides, each under the place in the file that an error about it should name."""
-    table = read_table(path, ["language"], FACT_COLUMNS, numeric="latitude|longitude")
+    table = read_table(path, ["language"], FACT_COLUMNS)
     if not FACT_COLUMNS.keys() & set(table.columns):
         raise IsophoneError(
             f"{path} has nothing to override. Add a column named one of: {', '.join(FACT_COLUMNS)}."
@@ -64,7 +65,7 @@ def read_overrides(path: Path) -> dict[FileLine, Override]:
     for column in sorted(set(table.columns) - {"language", *FACT_COLUMNS}):
         notify(f"{path}: column {column} is not used.{_suggestion(column, FACT_COLUMNS)}")
 
-    rows = {FileLine(path, row.line): row for row in table.rows}
+    rows = {FileLine(path, row.line): row for row in table.all_rows()}
     parsed = {where: _parse(row, str(where)) for where, row in rows.items()}
     return {
         where: row
@@ -101,8 +102,6 @@ def _keyed(overrides: dict[FileLine, Override], values: set[str]) -> dict[FileLi
 
 
 def _parse(row: Row, where: str) -> Override:
-    if row.problem:
-        raise IsophoneError(f"{where}: {row.problem}.")
     if not row.cells["language"]:
         raise IsophoneError(f"{where} has no language. Fill it in, or delete the row.")
     facts = {name: cell for name, cell in row.cells.items() if cell not in MISSING}

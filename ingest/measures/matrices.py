@@ -1,79 +1,181 @@
-"""A user's own distances: a square or triangular table, or a row for each pair."""
+"""A user's own distances: a square or triangular table, a row for each pair, PHYLIP or NEXUS."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
 from pathlib import Path
 
 from more_itertools import duplicates_everseen
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.measures.labels import keys_of, label_of
+from isophone.base.progress import listed, notify
+from isophone.ingest.measures.labels import identities, label_of, squeezed
 from isophone.ingest.measures.records import Measure, Value
-from isophone.ingest.tables.reading import MISSING, Row, Table, parse_number, read_grid
+from isophone.ingest.tables.cells import MISSING, is_number, parse_number
+from isophone.ingest.tables.parquet import PARQUET_SUFFIXES
+from isophone.ingest.tables.reading import Row, Table, read_table
+from isophone.ingest.tables.text_files import text_lines
+from isophone.ingest.tables.workbooks import WORKBOOK_SUFFIXES
 
-Cell = tuple[int, str, str, str]  # a line, two labels, and their distance as text
+Cell = tuple[str, str, float | None]  # two labels and their distance
+
+PAIR = ("language_a", "language_b", "distance")
+LIKENESS = re.compile(r"similar|correlat|overlap|shared|agreement|cognacy|cognate|intelligib")
+ROUNDING = 1e-5  # of the largest distance, by which a computed 0 may be off
+PLACED = re.compile(r".+[ _]\(?placed\)?")  # as `export --include-placed` labels a set
 
 
 def read_matrix(path: Path, own_labels: Mapping[str, str]) -> Measure:
-    table = read_grid(path)
-    rows = list(table.rows)
-    for row in (row for row in rows if row.problem):
-        raise IsophoneError(f"{path}: {row.problem}. A square table needs a cell in its corner.")
-    cells = list((_of_square if _is_square(table, rows) else _of_pairs)(path, table, rows))
-    keys = keys_of((label for cell in cells for label in cell[1:3]), own_labels, path)
+    cells = list(_cells(path))
+    labels = dict.fromkeys(label for cell in cells for label in cell[:2])
+    if placed := [one for one in labels if PLACED.fullmatch(one) and one not in own_labels]:
+        notify(f"Left out, since a measure is of the study's languages: {listed(placed)}.")
+    keys = identities((label for label in labels if label not in placed), own_labels, path)
+    known = [
+        (a, b, value) for a, b, value in cells if value is not None and a in keys and b in keys
+    ]
+    zero = ROUNDING * max((abs(value) for _, _, value in known), default=0)
     distances: dict[tuple[str, str], float] = {}
-    for line, a, b, text in (cell for cell in cells if cell[3] not in {*MISSING, "NaN", "nan"}):
-        where = f"{path}, line {line}"
-        distance = parse_number(text, where, table.decimal_mark)
-        if distance < 0 or (a == b and distance > 1e-9):
+    for a, b, value in known:
+        if value < -zero or (a == b and value > zero):
             raise IsophoneError(
-                f"{where}: {a} is {text} from {b}. A distance is never negative, and is 0 from a "
+                f"{path}: {a} is {value:g} from {b}. A distance is never negative, and is 0 from a "
                 "language to itself. If these are similarities, turn them into distances."
             )
-        earlier = distances.setdefault((min(a, b), max(a, b)), distance)
-        if not math.isclose(earlier, distance, rel_tol=1e-6, abs_tol=1e-9):
+        earlier = distances.setdefault((min(a, b), max(a, b)), max(value, 0))
+        if not math.isclose(earlier, value, abs_tol=zero):
             raise IsophoneError(
-                f"{where}: the matrix is asymmetric, since {a} and {b} are both {earlier:g} and "
-                f"{distance:g} apart. Give one distance for each pair, such as their mean."
+                f"{path}: the matrix is asymmetric, since {a} and {b} are both {earlier:g} and "
+                f"{value:g} apart. Give one distance for each pair, such as their mean."
             )
     if all(a == b for a, b in distances):
         raise IsophoneError(f"{path} has no distance between two languages. Check the file.")
     distances |= {(label, label): 0 for label in keys}
-    values = [Value(a, keys[a], b, number=distance) for (a, b), distance in distances.items()]
+    values = [
+        Value(*keys[a], keys[b][0], number=distance) for (a, b), distance in distances.items()
+    ]
     return Measure("matrix", values)
 
 
-def _is_square(table: Table, rows: list[Row]) -> bool:
-    """Pairs have a label in their second column, and a square table a number."""
-    seconds = (row.cells[name] for row in rows for name in table.columns[1:2])
-    titles = set(map(label_of, table.titles[1:]))
-    heads_a_row = any(label_of(row.cells[table.columns[0]]) in titles for row in rows)
-    return heads_a_row or not (len(table.columns) == 3 or any(map(str.isalpha, seconds)))
+def _cells(path: Path) -> Iterator[Cell]:
+    if not path.name.lower().endswith((*WORKBOOK_SUFFIXES, *PARQUET_SUFFIXES)):
+        first = next(filter(None, map(str.strip, text_lines(path))), "")
+        if first.upper().startswith("#NEXUS"):
+            return _of_nexus(path)
+        if first.isdecimal():
+            return _of_phylip(path)
+    table = read_table(path)
+    rows = table.all_rows()
+    heads = {squeezed(label_of(row.cells[table.columns[0]])) for row in rows}
+    # Pairs have a label in their second column, and may have no header.
+    is_square = not heads.isdisjoint(map(_column_label, list(table.titles.values())[1:]))
+    is_square = is_square and any(_is_value(row.cells[table.columns[1]]) for row in rows)
+    return (_of_square if is_square else _of_pairs)(table, rows)
 
 
-def _of_square(path: Path, table: Table, rows: list[Row]) -> Iterator[Cell]:
-    columns = list(map(label_of, table.titles[1:]))
-    labels = [label_of(row.cells[table.columns[0]]) for row in rows]
-    for side in (columns, labels):
-        if repeated := next(duplicates_everseen(side), None):
-            raise IsophoneError(f"{path} has {repeated} twice. Give it one row and one column.")
-    if odd := sorted(set(columns) ^ set(labels)):
+def _is_value(text: str) -> bool:
+    return is_number(text) or text in MISSING
+
+
+def _column_label(title: str) -> str:
+    """R puts dots for spaces in a column's name, and an X before a digit."""
+    return squeezed(re.sub(r"^X(?=\d)", "", label_of(title)))
+
+
+def _refuse_likeness(table: Table, column: str) -> None:
+    if LIKENESS.search(column) and "dis" not in column:
         raise IsophoneError(
-            f"{path} is not square: {odd[0]!r} heads a row or a column, but not both. For a list "
-            "of pairs, use the columns language_a, language_b and distance."
+            f"{table.path} has {table.titles[column]!r}, which is highest for the most alike. Turn "
+            "it into a distance, such as 1 minus it, and head it `distance`."
+        )
+
+
+def _of_square(table: Table, rows: list[Row]) -> Iterator[Cell]:
+    corner, *columns = table.columns
+    _refuse_likeness(table, corner)
+    labels = [label_of(row.cells[corner]) for row in rows]
+    of_rows = {squeezed(label): label for label in labels}
+    titles = [label_of(table.titles[name]) for name in columns]
+    titles = [one if one in labels else of_rows.get(_column_label(one), one) for one in titles]
+    for side in (titles, labels):
+        if repeated := next(duplicates_everseen(side), None):
+            raise IsophoneError(f"{table.path} has {repeated} twice. Give it one row and column.")
+    # A triangle has no use for its first row and last column, or the reverse.
+    if (
+        (odd := sorted({*titles} ^ {*labels}))
+        and titles[1:] != labels[:-1]
+        and titles[:-1] != labels[1:]
+    ):
+        raise IsophoneError(
+            f"{table.path} is not square: {odd[0]!r} heads a row or a column, but not both. For a "
+            "list of pairs, use the columns language_a, language_b and distance."
         )
     for label, row in zip(labels, rows, strict=True):
-        texts = list(row.cells.values())[1:]
-        yield from ((row.line, label, b, text) for b, text in zip(columns, texts, strict=True))
+        for title, name in zip(titles, columns, strict=True):
+            yield label, title, table.number(row, name)
 
 
-def _of_pairs(path: Path, table: Table, rows: list[Row]) -> Iterator[Cell]:
-    names = table.columns if len(table.columns) == 3 else ("language_a", "language_b", "distance")
-    if not set(names) <= set(table.columns):
+def _of_pairs(table: Table, rows: list[Row]) -> Iterator[Cell]:
+    # R and pandas number the rows in a first column with no title.
+    names = [name for n, (name, title) in enumerate(table.titles.items()) if n or title]
+    if set(PAIR) <= set(names):
+        names = list(PAIR)
+    if len(names) != len(PAIR):
         raise IsophoneError(
-            f"{path} is not a square table, and lacks the columns language_a, language_b and "
+            f"{table.path} is not square, and lacks the columns language_a, language_b and "
             "distance. Keep just those three."
         )
+    _refuse_likeness(table, names[2])
+    if _is_value(table.titles[names[2]]):  # there is no header, and this is the first pair
+        rows = [Row(1, dict(table.titles)), *rows]
     for row in rows:
-        a, b, text = (row.cells[name] for name in names)
-        yield row.line, label_of(a), label_of(b), text
+        yield (
+            label_of(row.cells[names[0]]),
+            label_of(row.cells[names[1]]),
+            table.number(row, names[2]),
+        )
+
+
+def _of_phylip(path: Path) -> Iterator[Cell]:
+    """Square or either triangle. A line that starts with a number goes on with the last row."""
+    (count,), *lines = filter(None, map(str.split, text_lines(path)))
+    rows: list[tuple[str, list[str]]] = []
+    for words in lines:
+        label = list(takewhile(lambda word: not is_number(word), words))
+        if label or not rows:
+            rows.append((" ".join(label), []))
+        rows[-1][1].extend(words[len(label) :])
+    n, sizes = int(count), [len(values) for _, values in rows]
+    rising = list(range(sizes[0], sizes[0] + len(rows))) if rows else []
+    is_upper = sizes[-1:] in ([0], [1]) and sizes == list(range(sizes[0], sizes[-1] - 1, -1))
+    if len(rows) != n or not (set(sizes) == {n} or is_upper or (sizes == rising and sizes[0] < 2)):
+        raise IsophoneError(
+            f"{path} begins as a PHYLIP matrix of {n}, but has {len(rows)} rows or is neither "
+            "square nor a triangle. Each row needs a name that is no number, and its distances."
+        )
+    for label, values in rows:
+        others = rows[n - len(values) :] if is_upper else rows
+        for (other, _), text in zip(others, values, strict=False):
+            yield label, other, parse_number(text, f"{path}, row {label}")
+
+
+def _of_nexus(path: Path) -> Iterator[Cell]:
+    from commonnexus import Nexus
+
+    try:
+        matrix = Nexus("".join(text_lines(path))).DISTANCES.get_matrix()
+    except (
+        ArithmeticError,
+        AssertionError,
+        AttributeError,
+        LookupError,
+        StopIteration,
+        ValueError,
+    ) as error:
+        raise IsophoneError(
+            f"{path} is NEXUS, but has no DISTANCES block with a row of numbers for each of its "
+            "taxa. Export the distances from your program again."
+        ) from error
+    for a, row in matrix.items():
+        yield from ((a, b, None if value is None else float(value)) for b, value in row.items())

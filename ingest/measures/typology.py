@@ -10,17 +10,19 @@ from typing import Any
 from more_itertools import map_reduce
 
 from isophone.base.errors import IsophoneError
-from isophone.base.progress import listed, notify
 from isophone.ingest.languages.cldf import Dataset, opened, read_columns, read_release
 from isophone.ingest.languages.labels import resolve_label
-from isophone.ingest.measures.labels import keys_of, label_of
+from isophone.ingest.measures.feature_tables import read_features
 from isophone.ingest.measures.records import Measure, Value
-from isophone.ingest.tables.reading import MISSING, TABLE_SUFFIXES, parse_number, read_grid
+from isophone.ingest.tables.cells import MISSING
+from isophone.ingest.tables.parquet import PARQUET_SUFFIXES
+from isophone.ingest.tables.reading import TABLE_SUFFIXES
 
 DATASET = Dataset("typology", "a CLDF StructureDataset", ("values.csv",))
-UNKNOWN = {*MISSING, "?", None} - {"-"}  # beside +, a dash is a value
-# A column of whole numbers holds codes, as in WALS, unless it has more different ones than this.
-MOST_CODES = 10
+UNKNOWN = {*MISSING, None} - {"-"}  # in a release, a dash is the opposite of +
+INVENTORIES = ("Contribution_ID", "Inventory_ID")
+# Only some of PHOIBLE's sources list tones, so they would tell sources apart and not languages.
+TONE = re.compile("[˥-˩↓]")
 
 Profile = dict[str, str]  # one language's value of each feature
 Row = dict[str, Any]
@@ -29,8 +31,10 @@ Row = dict[str, Any]
 def read_typology(path: Path, own_labels: Mapping[str, str]) -> Measure:
     if not path.exists():
         raise IsophoneError(f"There is nothing at {path}. Check the path.")
-    is_table = path.suffix.lower() in TABLE_SUFFIXES
-    measure = _of_table(path, own_labels) if is_table else _of_cldf(path)
+    if path.name == "values.csv" and path.with_name("languages.csv").exists():
+        path = path.parent
+    is_table = path.suffix.lower() in (*TABLE_SUFFIXES, *PARQUET_SUFFIXES)
+    measure = read_features(path, own_labels) if is_table else _of_cldf(path)
     if len({value.label for value in measure.values}) < 2:
         raise IsophoneError(f"{path} has values for under two languages. Check the file.")
     return measure
@@ -39,16 +43,19 @@ def read_typology(path: Path, own_labels: Mapping[str, str]) -> Measure:
 def _of_cldf(path: Path) -> Measure:
     with opened(DATASET, path) as folder:
         release = read_release(folder, DATASET)
-        columns = ["Language_ID", "Parameter_ID", "Value", "Code_ID", "Contribution_ID"]
+        columns = ["Language_ID", "Parameter_ID", "Value", "Code_ID", *INVENTORIES]
         rows = read_columns(folder / "values.csv", columns, required=3).to_pylist()
         languages = _by_id(folder, "languages.csv", "Name", "Glottocode", "ISO639P3code")
-        features, codes = (_by_id(folder, name, "Name") for name in ("parameters.csv", "codes.csv"))
+        features = _by_id(folder, "parameters.csv", "Name")
+        codes = _by_id(folder, "codes.csv", "Name", "Description")
     rows = [row for row in rows if row["Value"] not in UNKNOWN]
     # In an inventory, each value only repeats the name of its phoneme.
     is_inventory = not codes and all(
         row["Value"] == features.get(row["Parameter_ID"], {}).get("Name") for row in rows
     )
-    entries = map_reduce(rows, lambda row: (row["Language_ID"], is_inventory and row[columns[4]]))
+    entries = map_reduce(
+        rows, lambda row: (row["Language_ID"], is_inventory and tuple(map(row.get, INVENTORIES)))
+    )
     profiles = map_reduce(
         entries.items(),
         lambda entry: _identity(entry[0][0], languages.get(entry[0][0], {})),
@@ -76,13 +83,19 @@ def _profile(
     rows: list[Row], features: dict[str, Row], codes: dict[str, Row], is_inventory: bool
 ) -> Profile:
     if is_inventory:
-        return {row["Value"]: "" for row in rows}
+        return {row["Value"]: "" for row in rows if not TONE.search(row["Value"])}
     return map_reduce(
         rows,
         lambda row: _feature_name(row["Parameter_ID"], features),
-        lambda row: codes.get(row["Code_ID"], {}).get("Name") or row["Value"],
+        lambda row: _meaning(codes.get(row["Code_ID"], {})) or row["Value"],
         lambda values: " and ".join(sorted(set(values))),
     )
+
+
+def _meaning(code: Row) -> str | None:
+    """Grambank's codes are named by their digits, and described as absent or present."""
+    name = code.get("Name") or ""
+    return name if name and not name.isdecimal() else code.get("Description") or name
 
 
 def _feature_name(feature: str, features: dict[str, Row]) -> str:
@@ -104,35 +117,3 @@ def _most_typical(inventories: list[Profile]) -> Profile:
 def _with_shares(profiles: Mapping[tuple[str, str], Profile], is_inventory: bool) -> Measure:
     values = [Value(*entry, *item) for entry, own in profiles.items() for item in own.items()]
     return Measure("inventory" if is_inventory else "features", values).with_shares()
-
-
-def _of_table(path: Path, own_labels: Mapping[str, str]) -> Measure:
-    """The first column names the languages, and every other is a feature."""
-    table = read_grid(path)
-    titles, profiles = dict(zip(table.columns, table.titles, strict=False)), dict[str, Profile]()
-    for row in table.rows:
-        (_, label), *cells = row.cells.items()
-        if row.problem or not label or label_of(label) in profiles:
-            fault = f"line {row.line} {f'repeats {label}' if label else 'has no language'}"
-            raise IsophoneError(f"{path}: {row.problem or fault}. Give each language one row.")
-        known = ((name, cell) for name, cell in cells if cell not in UNKNOWN)
-        profiles[label_of(label)] = dict(known)
-    keys = keys_of(profiles, own_labels, path)
-    measure = _with_shares({(label, keys[label]): own for label, own in profiles.items()}, False)
-    columns = map_reduce(measure.values, lambda one: one.feature, lambda one: one.value, set)
-    if amounts := [name for name, cells in columns.items() if _are_amounts(cells)]:
-        notify(f"Compared as amounts, not as categories: {listed([titles[n] for n in amounts])}.")
-
-    def typed(one: Value) -> Value:
-        named = one._replace(feature=titles[one.feature] or one.feature)
-        if one.feature not in amounts:
-            return named
-        number = parse_number(one.value or "", f"{path}, {one.label}", table.decimal_mark)
-        return named._replace(value=None, number=number, world_share=None)
-
-    return replace(measure, values=list(map(typed, measure.values)))
-
-
-def _are_amounts(cells: set[Any]) -> bool:
-    are_numbers = all(re.fullmatch(r"[-−]?\d+([.,]\d+)?", cell) for cell in cells)
-    return are_numbers and (len(cells) > MOST_CODES or any(re.search("[.,]", c) for c in cells))

@@ -6,7 +6,7 @@ import warnings
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
@@ -15,31 +15,27 @@ from xml.etree.ElementTree import iterparse
 
 from isophone.base.errors import IsophoneError
 from isophone.base.text import composed
+from isophone.ingest.tables.delimited import HEADER_LINES, Cells, Fit
 from isophone.ingest.tables.text_files import reading
 
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 MAX_WORKBOOK_BYTES = 4 * 2**30  # once unzipped
 
-Cells = tuple[int, list[str]]  # a line number and what is on that line
 
-
-def sheet_cells(
-    path: Path, fit: Callable[[Sequence[str]], tuple[bool, int]], header_lines: int
-) -> Iterator[Cells]:
-    """The cells from the header down, on the one sheet that has the header.
-
-    `fit` says whether a row has the required columns, and how many known ones.
-    """
+def sheet_cells(path: Path, fit: Fit) -> Iterator[Cells]:
+    """The cells from the header down, on the one sheet that has the header."""
     with reading(path), _workbook(path) as workbook:
         tops = [
-            (fit(cells), sheet, number)
+            (fit([cells for _, cells in top[n : n + 3]]), sheet, n + 1)
             for sheet in workbook.worksheets
             if sheet.sheet_state == "visible"
-            for number, cells in islice(_sheet_lines(sheet), header_lines)
+            for top in [list(islice(_sheet_lines(sheet), HEADER_LINES))]
+            for n in range(len(top))
         ]
         if not tops:
             raise IsophoneError(f"{path} is empty; it needs a header and rows")
         best, sheet, number = max(tops, key=lambda top: top[0])
-        titles = dict.fromkeys(each.title for own, each, _ in tops if own == best and best[0])
+        titles = dict.fromkeys(each.title for own, each, _ in tops if own == best and any(best[1:]))
         if len(titles) > 1:
             raise IsophoneError(
                 f"{path} has such a table on several sheets ({', '.join(titles)}); "

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from tqdm import tqdm
@@ -10,6 +11,12 @@ from tqdm import tqdm
 
 def notify(message: str) -> None:
     tqdm.write(message, file=sys.stderr)
+
+
+@lru_cache(maxsize=8)
+def notify_once(message: str) -> None:
+    """For a file that one command opens several times."""
+    notify(message)
 
 
 def progress_bar(task: str, total: float | None, unit: str) -> Any:

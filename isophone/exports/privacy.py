@@ -9,6 +9,7 @@ from isophone.base.sql import quoted
 # `attributes` has every manifest column, and a rejection's `reason` can quote any of them.
 PRIVATE_NAMES = {"attributes", "reason", "speaker", "speaker_id"}
 PRIVATE_WORDS = {"speaker", "speakers", "path", "paths", "file", "files"}  # in a text column's name
+PATHS_NOTICE = "They hold the names and paths of your recordings, so take care in sharing them."
 VECTOR_TYPE = re.compile(r"(FLOAT|DOUBLE|DECIMAL\(.*?\))\[|BLOB")
 LANGUAGE_VECTORS = {("language_coordinates", "discriminants")}
 IDENTIFIERS = """

@@ -11,7 +11,7 @@ from duckdb import DuckDBPyRelation as Relation
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import counted, listed, plural
 from isophone.base.text import composed
-from isophone.ingest.tables.reading import column_names
+from isophone.ingest.tables.cells import column_names
 from isophone.warehouse.atlas import BOTH
 from isophone.warehouse.facts import language_facts, study_facts
 from isophone.warehouse.groups import group_members

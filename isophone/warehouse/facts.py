@@ -22,7 +22,7 @@ from isophone.ingest.languages.classification import (
     lineage,
     official_tree,
 )
-from isophone.ingest.languages.coordinates import ALIASES, place_of
+from isophone.ingest.languages.coordinates import place_of
 from isophone.ingest.languages.labels import Language, resolve_label
 from isophone.ingest.languages.overrides import NO_WORD_LIST
 from isophone.ingest.languages.word_lists import BuiltInWordLists, Doculect, OfficialWordLists, Rule
@@ -46,10 +46,12 @@ NOT_BY_DESCENT = {
     "unat1236",  # Unattested
     "uncl1493",  # Unclassifiable
 }
-COORDINATES = ", ".join(
-    f"coalesce({', '.join(f'attributes[{each!r}]' for each in (name, *others))}, '') as {name}"
-    for name, others in ALIASES.items()
-)
+# Earlier versions stored these columns under their short names.
+COORDINATES = """
+    coalesce(attributes['latitude'], attributes['lat'], '') as latitude,
+    coalesce(attributes['longitude'], attributes['lon'], attributes['long'], attributes['lng'], '')
+        as longitude
+"""
 NO_LANGUAGE = Language("", "", False, None, "")
 
 

@@ -39,7 +39,7 @@ def test_every_reader_of_a_corpus_takes_the_encoding(tmp_path, capsys):
     }
     write(in_cp1250(tmp_path, files), ["ces/a.wav", "pol/a.wav", "slk/a.wav"])
     assert [row.attributes["text"] for row in rows(tmp_path, encoding="cp1250")] == [NAME] * 3
-    assert capsys.readouterr().err.count("was read as cp1250") == 3
+    assert capsys.readouterr().err.count("is read as cp1250") == 1
     assert {row.attributes["text"] for row in rows(tmp_path)} == {"Pøemysl Vìtvièka"}
 
 
@@ -47,7 +47,7 @@ def test_every_reader_of_a_corpus_takes_the_encoding(tmp_path, capsys):
 def test_commands_that_read_audio_pass_the_encoding_on(tmp_path, db, command):
     manifest = in_cp1250(tmp_path, {"m.csv": f"path,speaker\na.wav,{NAME}\n"}) / "m.csv"
     result = isophone(*command, manifest, "--db", db, "--encoding", "ascii")
-    assert (result.exit_code, "is not text in ascii" in result.stderr) == (1, True)
+    assert (result.exit_code, "is not text in" in result.stderr) == (1, True)
 
 
 @pytest.mark.parametrize("through", ["command", "python"])

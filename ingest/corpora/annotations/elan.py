@@ -16,15 +16,12 @@ from isophone.ingest.corpora.annotations.transcripts import (
     Transcript,
     speaker_in,
 )
-from isophone.ingest.corpora.labels import known
+from isophone.ingest.tables.cells import known
 
 
 def parse(path: Path) -> Transcript:
-    """Raises ValueError or LookupError for a file that is not valid."""
-    try:
-        document = ElementTree.parse(path).getroot()
-    except ElementTree.ParseError as error:
-        raise ValueError(error) from error
+    """Raises ParseError, ValueError or LookupError for a file that is not valid."""
+    document = ElementTree.parse(path).getroot()
     if document.tag != "ANNOTATION_DOCUMENT":
         raise ValueError("it is not an annotation document")
     times = _annotation_times(document)
@@ -70,7 +67,9 @@ def _tier(tier: Element, times: Mapping[str, Times], with_vocabulary: set[str]) 
     return Tier(
         name,
         intervals,
-        speaker=known(tier.get("PARTICIPANT")) or known(speaker_in(name)),
+        # Some converters give a tier its own name for a participant.
+        speaker=(known(tier.get("PARTICIPANT")) or known(speaker_in(name)) or "").rpartition("@")[2]
+        or None,
         language=None if language == "und" else language,
         parent=composed(tier.get("PARENT_REF", "")) or None,
         linguistic_type=kind,

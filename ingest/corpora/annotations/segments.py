@@ -1,4 +1,4 @@
-"""Long recordings that an ELAN or Praat transcript cuts into utterances."""
+"""Long recordings that a transcript cuts into utterances."""
 
 import os
 from collections import defaultdict
@@ -7,15 +7,22 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
+from xml.etree.ElementTree import ParseError
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import notify
 from isophone.base.text import composed
-from isophone.ingest.corpora.annotations import elan, praat, saymore
-from isophone.ingest.corpora.annotations.tiers import default_tiers, speech_intervals
+from isophone.ingest.corpora.annotations import elan, other_formats, praat, saymore
+from isophone.ingest.corpora.annotations.tiers import (
+    default_tiers,
+    is_interviewers,
+    speech_intervals,
+    with_speakers,
+)
 from isophone.ingest.corpora.annotations.timeline import Timeline
 from isophone.ingest.corpora.annotations.transcriptions import transcription_of
 from isophone.ingest.corpora.annotations.transcripts import (
+    SUFFIXES,
     Interval,
     Media,
     Tier,
@@ -24,10 +31,19 @@ from isophone.ingest.corpora.annotations.transcripts import (
     is_elan,
 )
 from isophone.ingest.corpora.files import Locator, format_rank, is_audio, is_generic
-from isophone.ingest.corpora.labels import known, span_problem
 from isophone.ingest.corpora.records import Recording
 from isophone.ingest.corpora.request import Request
+from isophone.ingest.corpora.times import span_problem
+from isophone.ingest.tables.cells import known
 
+# For each of `SUFFIXES`, its parser and how to mend a file.
+FORMATS = {
+    ".eaf": (elan.parse, "in ELAN"),
+    ".textgrid": (praat.parse, "in Praat as a text file"),
+    ".exb": (other_formats.parse_exmaralda, "in EXMARaLDA"),
+    ".trs": (other_formats.parse_transcriber, "in Transcriber"),
+    ".cha": (other_formats.parse_chat, "in CLAN"),
+}
 MAX_BYTES = 256 * 2**20
 LOST_S = 0.2  # about a syllable
 NOTICES = 5  # the most choices of tiers that the user is told of
@@ -43,7 +59,7 @@ class Transcripts:
 
     def __init__(self, transcripts: Iterable[str], files: Iterable[str]) -> None:
         """`files` is where audio is looked for, and is read only if there are transcripts."""
-        paths = sorted(map(Path, transcripts), key=lambda path: not is_elan(path))
+        paths = sorted(map(Path, transcripts), key=lambda path: SUFFIXES.index(path.suffix.lower()))
         links = {path: _links(path) for path in paths}
         stems = {_stem(path.name) for path in paths}
         stems |= {_stem(name) for media in links.values() for m in media for name in m.paths}
@@ -68,6 +84,7 @@ class Transcripts:
 
     def recordings(self, path: Path, request: Request) -> Iterator[Recording]:
         audio = self._audio.get(path)
+        request.used.add(path)
         try:
             tiers = _spoken(path)
             if audio is None:
@@ -81,7 +98,10 @@ class Transcripts:
         if not request.tiers:
             self._announce(path, chosen, tiers)
         if chosen:
-            yield from _utterances(path, audio, chosen, request.language, tiers)
+            yield from _utterances(path, audio, with_speakers(chosen), request.language, tiers)
+        elif any(is_interviewers(tier) and tier.intervals for tier in tiers):
+            problem = f"has an interviewer, and {path.name} gives no times for anyone else"
+            yield Recording(audio.path, request.language, problem=problem)
         else:
             yield Recording(audio.path, request.language)
 
@@ -124,15 +144,15 @@ class Transcripts:
 
 
 def _parse(path: Path) -> Transcript:
+    parse, remedy = FORMATS[path.suffix.lower()]
     try:
         if path.stat().st_size > MAX_BYTES:
             raise IsophoneError(f"{path.name} is over the limit of {MAX_BYTES // 2**20} MiB")
-        return elan.parse(path) if is_elan(path) else praat.parse(path)
+        return parse(path)
     except OSError as error:
         raise IsophoneError(f"{path.name} cannot be opened ({error.strerror})") from error
-    except (LookupError, OverflowError, ValueError) as error:
+    except (LookupError, OverflowError, ValueError, ParseError) as error:
         cause = f"it lacks a {error}" if isinstance(error, KeyError) else error
-        remedy = "in ELAN" if is_elan(path) else "in Praat as a text file"
         raise IsophoneError(
             f"{path.name} cannot be parsed ({cause}); save it again {remedy}"
         ) from error
@@ -140,14 +160,14 @@ def _parse(path: Path) -> Transcript:
 
 def _links(path: Path) -> list[Media]:
     with suppress(IsophoneError):  # reported when the transcript is read
-        return _parse(path).media if is_elan(path) else []
+        return [] if path.suffix.lower() == ".textgrid" else _parse(path).media
     return []
 
 
 def _linked_file(path: Path, media: Media) -> str | None:
     """The absolute link is usually from another computer, so look beside the transcript too."""
     written = (*media.paths[:1], *map(_file_name, media.paths), *media.paths)
-    places = map(Locator(path.parent), written)
+    places = map(Locator(path.parent, searches=False), written)
     return next((place for place in places if is_audio(place) and Path(place).is_file()), None)
 
 

@@ -11,6 +11,7 @@ from statistics import StatisticsError, correlation, fmean, median
 from isophone.ingest.corpora.annotations.timeline import Span, Timeline, length
 from isophone.ingest.corpora.annotations.transcripts import Interval, Tier
 from isophone.ingest.corpora.files import words_of
+from isophone.ingest.languages.labels import resolve_label
 
 # Words in the name of a tier or of its linguistic type.
 NOT_SPEECH = {
@@ -19,13 +20,21 @@ NOT_SPEECH = {
     *("prompt", "prompts", "metadata"),
     *("phone", "phones", "phoneme", "phonemes", "mau", "vowel", "vowels", "vot", "tone", "tones"),
 }
+# The lines of an interlinear text that only gloss or translate another, as in Toolbox and DoReCo.
+INTERLINEAR = {
+    *("ft", "fte", "ftn", "translation", "lit", "gl", "gls", "ge", "gloss", "mb", "ps", "pos"),
+    *("ph", "algn", "refind", "isnref", "zero"),
+}
+SPEAKER = re.compile(
+    r"(speaker|spk|participant|talker|consultant|informant|sp|s|p)[\W_]*(\d+|[a-z])", re.I
+)
 TRANSCRIPTION = {
     *("utterance", "utterances", "utt", "sentence", "sentences", "phrase", "phrases", "ipu"),
     *("transcription", "transcript", "text", "tx", "txt", "ref", "speech", "ort", "orthography"),
     *("word", "words"),
 }
 # Whoever asks the questions usually does so in another language.
-INTERVIEWER = {"interviewer", "researcher", "linguist", "elicitor"}
+INTERVIEWER = {"interviewer", "researcher", "linguist", "elicitor", "investigator"}
 PAUSE = re.compile(
     r"sil|sp|spn|silent|silence|pause|\W*|<p:?>|[<\[{(](sil|sp|unk|noise|laugh\w*|cough|pause)[>\]})]",
     re.I,
@@ -58,6 +67,26 @@ def default_tiers(tiers: Sequence[Tier]) -> list[Tier]:
             chosen.append(candidate)
     chosen.sort(key=lambda each: (not each.is_named, -each.mean_s, candidates.index(each)))
     return [each.tier for each in chosen]
+
+
+def is_interviewers(tier: Tier) -> bool:
+    return bool(INTERVIEWER & _words(f"{tier.name} {tier.speaker}"))
+
+
+def with_speakers(chosen: Sequence[Tier]) -> list[Tier]:
+    """Praat has no participants, so people name a tier for each speaker."""
+
+    def is_a_person(tier: Tier) -> bool:
+        is_kind = (TRANSCRIPTION | INTERLINEAR | {"tier", "default"}) & _words(tier.name)
+        is_language = resolve_label(tier.name).is_known and len(tier.name) > 4
+        return bool(SPEAKER.fullmatch(tier.name)) or (
+            len(chosen) > 1 and not (is_kind or is_language)
+        )
+
+    return [
+        one._replace(speaker=one.speaker or (one.name if is_a_person(one) else None))
+        for one in chosen
+    ]
 
 
 class Candidate:
@@ -116,7 +145,15 @@ def _may_be_speech(tier: Tier, tiers: Sequence[Tier]) -> bool:
     if not lengths or _describes_its_parent(tier, tiers):
         return False
     words = name_words(tier.name, tier.speaker)
-    if NOT_SPEECH & words or INTERVIEWER & _words(f"{tier.name} {tier.speaker}"):
+    # A translation with nothing else under it is still the only mark of where the speech is.
+    is_gloss = INTERLINEAR & words and any(
+        other.speaker == tier.speaker
+        and TRANSCRIPTION & name_words(other.name, other.speaker)
+        and not INTERLINEAR & name_words(other.name, other.speaker)
+        and timed(other)
+        for other in tiers
+    )
+    if NOT_SPEECH & words or is_gloss or is_interviewers(tier):
         return False
     if TRANSCRIPTION & words:
         return True

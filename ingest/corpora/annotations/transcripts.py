@@ -1,10 +1,10 @@
-"""What an ELAN file and a Praat TextGrid both come down to: tiers of labelled intervals."""
+"""What every kind of transcript comes down to: tiers of labelled intervals."""
 
 import re
 from pathlib import Path
 from typing import NamedTuple
 
-SUFFIXES = (".eaf", ".textgrid")  # where a recording has both, the first is read
+SUFFIXES = (".eaf", ".textgrid", ".exb", ".trs", ".cha")  # of a recording's, the first is read
 EXPORTED_STEM = ".isophone"
 
 Times = tuple[float | None, float | None]

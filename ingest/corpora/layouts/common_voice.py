@@ -11,11 +11,13 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple
 
 from isophone.base.progress import notify
-from isophone.ingest.corpora import archives
-from isophone.ingest.corpora.labels import gender_of, known
+from isophone.ingest import archives
+from isophone.ingest.corpora.files import Locator
+from isophone.ingest.corpora.labels import gender_of
 from isophone.ingest.corpora.listings import first_line, tab_rows
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
+from isophone.ingest.tables.cells import known
 from isophone.ingest.tables.reading import Row
 
 LICENCE = "CC0-1.0"
@@ -139,7 +141,8 @@ def _recordings(locale: Locale, split: str | None) -> Iterator[Recording]:
     if not split and chosen != DEFAULT_SPLITS[0]:
         notify(f"{label} has under {ENOUGH_CLIPS} test clips, so it is read as --split {chosen}")
     table = spontaneous[0] if spontaneous else f"{chosen}.tsv"
-    yield from (_recording(locale, table, row, label) for row in rows_of(chosen))
+    locate = Locator(Path(locale.folder))
+    yield from (_recording(locale, table, row, label, locate) for row in rows_of(chosen))
 
 
 def _default_split(rows_of: Callable[[str], Iterator[Row]]) -> str | None:
@@ -172,7 +175,7 @@ def _in_split(row: Row, split: str) -> bool:
     return split in ("all", own) or (split == "validated" and own in ("train", "dev", "test"))
 
 
-def _recording(locale: Locale, table: str, row: Row, label: str) -> Recording:
+def _recording(locale: Locale, table: str, row: Row, label: str, locate: Locator) -> Recording:
     line, cells, problem = row
     folder, column = ("audios", "audio_file") if "audio_file" in cells else ("clips", "path")
     name = cells.get(column)
@@ -180,9 +183,10 @@ def _recording(locale: Locale, table: str, row: Row, label: str) -> Recording:
     if problem:
         where = str(locale.archive or locale.folder / table)
         return Recording(where, label, attributes=cells, problem=f"{table}, {problem}")
-    file = f"{locale.folder}/{folder}/{name}"
+    # The first releases name a clip without its extension.
+    file = f"{locale.folder}/{folder}/{name}{'' if '.' in str(name) else '.mp3'}"
     return Recording(
-        str(locale.archive) if locale.archive else file,
+        str(locale.archive) if locale.archive else locate(file),
         known(cells.get("locale")) or label,
         known(cells.get("client_id")),
         gender_of(cells.get("gender")),

@@ -12,9 +12,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.corpora.labels import LABEL_ALIASES, gender_of, known
-from isophone.ingest.corpora.parquet import class_names, is_plain, open_parquet, text_column
-from isophone.ingest.tables.reading import Row, checked_columns, parse_number, read_table
+from isophone.ingest.corpora.labels import LABEL_ALIASES, gender_of
+from isophone.ingest.languages import coordinates
+from isophone.ingest.tables.cells import known, parse_number
+from isophone.ingest.tables.parquet import (
+    PARQUET_SUFFIXES,
+    class_names,
+    is_plain,
+    open_parquet,
+    text_column,
+)
+from isophone.ingest.tables.reading import Row, checked_columns, read_table
 
 SCHEMA = pa.schema(
     [
@@ -27,7 +35,7 @@ SCHEMA = pa.schema(
         ("problem", pa.string()),
     ]
 )
-ALIASES = {**LABEL_ALIASES, "embedding": ("embeddings", "vector")}
+ALIASES = {**LABEL_ALIASES, **coordinates.ALIASES, "embedding": ("embeddings", "vector")}
 DIMENSION = re.compile(r"d_?(\d+)")
 BATCH_ROWS = 4096
 TEXT_ROWS = 256  # how many rows are held as Python strings at once
@@ -48,7 +56,7 @@ def read_embeddings(path: Path) -> Iterator[pa.RecordBatch]:
     In Parquet, `line` is the row's number from 1. The table's width is the commonest among its
     first rows.
     """
-    is_parquet = path.suffix.lower() in (".parquet", ".pq")
+    is_parquet = path.suffix.lower() in PARQUET_SUFFIXES
     width = rows = 0
     for chunk in _parquet_chunks(path) if is_parquet else _text_chunks(path):
         lengths = pc.list_value_length(chunk.vectors).fill_null(0).to_numpy()
@@ -72,7 +80,7 @@ def _vector_columns(path: Path, columns: Sequence[str]) -> list[str]:
 
 
 def _text_chunks(path: Path) -> Iterator[Chunk]:
-    table = read_table(path, ["language"], ALIASES, DIMENSION.pattern)
+    table = read_table(path, ["language"], ALIASES)
     vector_columns = _vector_columns(path, table.columns)
     others = [name for name in table.columns if name not in set(vector_columns)]
 

@@ -1,26 +1,43 @@
 """One recording, a flat folder, or a folder for each language."""
 
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from more_itertools import map_reduce
+
 from isophone.base.progress import notify
 from isophone.base.text import composed
+from isophone.ingest.archives import is_archive
 from isophone.ingest.corpora.annotations import saymore
 from isophone.ingest.corpora.annotations.segments import Transcripts
 from isophone.ingest.corpora.annotations.transcripts import is_transcript
-from isophone.ingest.corpora.archives import is_archive
-from isophone.ingest.corpora.files import corpus_name, files_under, is_audio, is_generic, listing
+from isophone.ingest.corpora.files import (
+    AUDIO_SUFFIXES,
+    corpus_name,
+    files_under,
+    format_rank,
+    header_or_none,
+    is_audio,
+    listing,
+)
+from isophone.ingest.corpora.labels import folder_label
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
 from isophone.ingest.corpora.unlisted import ListedFiles
 
 Recognise = Callable[[Request], Corpus | None]
 
-LOOSE = "lies outside the language folders; move it into one, or give --language"
+LOOSE = (
+    "lies outside the language folders; move it into one, or give --language. If its folder is "
+    "meant as a code, use the language's name or glottocode"
+)
+FORMAT_FOLDER = re.compile(rf"/({'|'.join(one[1:] for one in AUDIO_SUFFIXES)})s?(?=/)")
+SAME_LENGTH_S = 0.2  # an encoder pads the sound a little
 # A folder with one of these may hold recordings even though it has no audio files.
 LISTS_AND_CONTAINERS = (
     *("wav.scp", "manifest.csv", "manifest.tsv", "manifest.xlsx", "manifest.json"),
@@ -39,6 +56,8 @@ def read(request: Request, recognise: Recognise) -> Corpus | None:
     path = request.path
     if path.is_file():
         return _single_file(request) if is_audio(str(path)) or is_transcript(path.name) else None
+    if not request.language and (label := folder_label(path.name)) != composed(path.name):
+        request = replace(request, language=label)  # it has a glottocode in it
     recordings = _recordings(request, recognise)
     first = next(recordings, None)
     is_flat = request.language or (first and not first.label and first.problem != LOOSE)
@@ -64,7 +83,7 @@ def _single_file(request: Request) -> Corpus:
 
 
 def _whole(file: str, request: Request) -> Recording:
-    problem = "has no ELAN or Praat file to take the tiers from" if request.tiers else None
+    problem = "has no transcript to take the tiers from" if request.tiers else None
     return Recording(file, request.language, problem=problem)
 
 
@@ -79,14 +98,19 @@ def _recordings(request: Request, recognise: Recognise) -> Iterator[Recording]:
             plain.append(part)
     root = request.path
     transcripts = Transcripts(filter(is_transcript, files_under(root)), files_under(root))
+    copies = _copies(files_under(root))
     for folder, is_loose in plain:
         for recording in _own_recordings(folder, transcripts):
             if recording.path not in listed:
                 problem = saymore.not_original(recording.path) or (LOOSE if is_loose else None)
+                if recording.start_s is None:
+                    problem = problem or copies.get(recording.path)
                 yield recording._replace(problem=problem) if problem else recording
 
 
-def _parts(request: Request, recognise: Recognise) -> Iterator[Corpus | PlainFolder]:
+def _parts(
+    request: Request, recognise: Recognise, is_loose: bool = False
+) -> Iterator[Corpus | PlainFolder]:
     """A folder of no known layout, and what is below it."""
     files, names = listing(request.path)
     folders = [request.path / name for name in names]
@@ -96,25 +120,32 @@ def _parts(request: Request, recognise: Recognise) -> Iterator[Corpus | PlainFol
         if any(is_audio(str(request.path / name)) for name in files):
             request.require_split()
         folders = list(filter(_holds_recordings, folders))
-        # `wav` and `dev` are language codes too, but not when no folder beside them is one.
-        are_languages = not request.language and not all(map(_names_no_language, folders))
-        yield PlainFolder(request, are_languages)
-        below = [
-            replace(request, path=f, language=_label(f) if are_languages else request.language)
-            for f in folders
-        ]
+        is_loose = not request.language and (is_loose or any(map(_label, folders)))
+        yield PlainFolder(request, is_loose)
+        below = [replace(request, path=f, language=request.language or _label(f)) for f in folders]
     for child in below:
         corpus = recognise(child)
-        yield from [corpus] if corpus else _parts(child, recognise)
-
-
-def _names_no_language(folder: Path) -> bool:
-    return is_generic(folder.name) or saymore.is_own_folder(folder)
+        yield from [corpus] if corpus else _parts(child, recognise, is_loose)
 
 
 def _label(folder: Path) -> str | None:
     """A `train` or `recordings` beside language folders may hold several languages."""
-    return None if len(folder.name) > 3 and _names_no_language(folder) else composed(folder.name)
+    return None if saymore.is_own_folder(folder) else folder_label(folder.name)
+
+
+def _copies(files: Iterable[str]) -> dict[str, str]:
+    """Each recording that has a copy in a better format, beside it or in a folder such as wav."""
+    namesakes = map_reduce(
+        (file for file in files if file.lower().endswith(AUDIO_SUFFIXES)),
+        lambda file: FORMAT_FOLDER.sub("", file.lower().replace(os.sep, "/")).rpartition(".")[0],
+    )
+    copies = {}
+    for best, *others in (sorted(own, key=format_rank) for own in namesakes.values()):
+        for other in others:
+            one, two = header_or_none(best), header_or_none(other)
+            if one and two and abs(one.duration_s - two.duration_s) <= SAME_LENGTH_S:
+                copies[other] = f"is a copy of {Path(best).name}, which is read in its place"
+    return copies
 
 
 def _own_recordings(request: Request, transcripts: Transcripts) -> Iterator[Recording]:

@@ -6,14 +6,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from isophone.ingest.corpora.archives import ExpansionLimit
-from isophone.ingest.corpora.files import Locator, corpus_name, is_generic
-from isophone.ingest.corpora.labels import LABEL_ALIASES, gender_of, known
+from isophone.ingest.archives import ExpansionLimit
+from isophone.ingest.corpora.files import Locator, corpus_name
+from isophone.ingest.corpora.labels import LABEL_ALIASES, folder_label, gender_of, language_column
 from isophone.ingest.corpora.layouts import common_voice, fleurs
-from isophone.ingest.corpora.parquet import class_names, is_plain, open_parquet, text_column
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
-from isophone.ingest.tables.reading import column_names
+from isophone.ingest.tables.cells import column_names, known
+from isophone.ingest.tables.parquet import class_names, is_plain, open_parquet, text_column
 
 AUDIO_ROWS = 16  # how many encoded files are in memory at once
 # Corpora that are known by their columns.
@@ -128,16 +128,20 @@ def _label_columns(schema: pa.Schema) -> dict[str, str]:
 
 def _recordings(path: Path, request: Request) -> Iterator[Recording]:
     below = path.relative_to(request.path).parts[:-1]
-    folder_label = next((name for name in reversed(below) if not is_generic(name)), None)
+    of_folder = next(filter(None, map(folder_label, reversed(below))), None)
     locate = Locator(path.parent, path.parent.parent)
     with open_parquet(path) as file:
         audio = _audio_column(file.schema_arrow) or ""
         columns = _label_columns(file.schema_arrow)
+        if "label" in columns and file.num_row_groups and not (request.language or of_folder):
+            labels = [row.get(columns["label"], "") for row in _text_rows(file, 0, audio)]
+            if name := language_column(path, columns, labels):
+                columns["language"] = columns[name]
         for group, numbers in _row_groups(path, file):
             held, rows = _holds_audio(file, group, audio), _text_rows(file, group, audio)
             for number, is_held, cells in zip(numbers, held, rows, strict=True):
                 label, speaker, gender = (cells.get(columns.get(n, "")) for n in LABEL_ALIASES)
-                label = known(label) or request.language or folder_label
+                label = known(label) or request.language or of_folder
                 problem = None if is_held or cells[audio] else f"row {number} has no audio"
                 if not label and "language" in columns:
                     problem = f"row {number} has no language; give --language"

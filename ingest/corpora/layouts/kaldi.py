@@ -7,10 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from isophone.ingest.corpora.files import Locator, corpus_name
-from isophone.ingest.corpora.labels import gender_of, known, span_of
+from isophone.ingest.corpora.labels import gender_of
 from isophone.ingest.corpora.listings import DiskMapping
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
+from isophone.ingest.corpora.times import span_of
+from isophone.ingest.tables.cells import known
 from isophone.ingest.tables.text_files import text_lines
 
 LOOKUPS = ("wav.scp", "utt2spk", "utt2lang", "spk2gender", "text", "reco2file_and_channel")

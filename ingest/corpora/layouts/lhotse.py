@@ -13,16 +13,13 @@ from more_itertools import map_reduce
 
 from isophone.base.errors import IsophoneError
 from isophone.ingest.corpora.files import Locator, corpus_name
-from isophone.ingest.corpora.labels import gender_of, known, span_problem
-from isophone.ingest.corpora.listings import (
-    JSON_SUFFIXES,
-    DiskMapping,
-    as_text,
-    json_lines,
-    json_rows,
-)
+from isophone.ingest.corpora.labels import gender_of
+from isophone.ingest.corpora.listings import DiskMapping
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
+from isophone.ingest.corpora.times import span_problem
+from isophone.ingest.tables.cells import known
+from isophone.ingest.tables.json_lines import JSON_SUFFIXES, as_text, json_lines, json_rows
 
 Object = dict[str, Any]
 # Each kind of manifest, with keys that only it has. The kinds describe the same speech, so a

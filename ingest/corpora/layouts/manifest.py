@@ -1,82 +1,81 @@
-"""A CSV, TSV or xlsx table with a row for each recording."""
+"""A table with a row for each recording: CSV, TSV, xlsx, Parquet, or JSON lines as NeMo's."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 from isophone.base.errors import IsophoneError
-from isophone.base.progress import notify
-from isophone.ingest.corpora.files import AUDIO_SUFFIXES, Locator, corpus_name, is_audio
-from isophone.ingest.corpora.labels import LABEL_ALIASES, gender_of, known, span_of
+from isophone.base.progress import listed, notify
+from isophone.ingest.corpora.files import SPLIT_WORDS, Locator, corpus_name, is_audio, words_of
+from isophone.ingest.corpora.labels import (
+    LABEL_ALIASES,
+    folder_language,
+    gender_of,
+    language_column,
+)
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
+from isophone.ingest.corpora.times import TIME_COLUMN, TimeColumns, time_columns
 from isophone.ingest.corpora.unlisted import with_unlisted
 from isophone.ingest.languages import coordinates
-from isophone.ingest.tables.reading import (
-    TABLE_SUFFIXES,
-    WORKBOOK_SUFFIXES,
-    Row,
-    Table,
-    column_names,
-    read_table,
-)
+from isophone.ingest.tables.cells import column_names, known
+from isophone.ingest.tables.json_lines import JSON_SUFFIXES, first_object
+from isophone.ingest.tables.parquet import PARQUET_SUFFIXES
+from isophone.ingest.tables.reading import TABLE_SUFFIXES, Row, Table, read_table
 from isophone.ingest.tables.text_files import MalformedFileError
+from isophone.ingest.tables.workbooks import WORKBOOK_SUFFIXES
 
 ALIASES = {
     **LABEL_ALIASES,
+    **coordinates.ALIASES,
     "path": (
-        *("file_path", "filepath", "audio_path", "audio_filepath", "audio_file", "wav_path"),
-        *("file_name", "filename", "file", "audio", "wav"),
+        *("audio_filepath", "file_?path", "(audio|wav|sound)_?(path|file|file_?name)"),
+        *("file_?name", "file", "audio", "wav"),
     ),
 }
-TIME_COLUMN = re.compile(
-    r"(?P<role>start|begin|end|onset|offset|duration|xmin|xmax|tmin|tmax)(_?time)?(_in)?"
-    r"(_(s|secs?|seconds|ss_msec|(hh_|h_)?mm_ss(_ms)?)|_(?P<ms>ms|msec|milliseconds))?"
+# What a column's name says if it may hold a time or a place.
+TIME_OR_PLACE = re.compile(
+    r"(^|_)(start|begin|end|stop|onset|offset|t[0-2]|times?|timestamps?|"
+    r"lat|latitude|lon|lng|longitude|gps|coord\w*|easting|northing|utm)(_|$)"
 )
-PLACE = coordinates.ALIASES.keys()
+JSON_WORDS = {"manifest", "metadata", *SPLIT_WORDS}
+MOST_TABLES = 10  # more are one for each recording, such as formant tracks
 MOST_NOTICES = 5
-_ROLES = {"begin": "start", "xmin": "start", "tmin": "start", "xmax": "end", "tmax": "end"}
-
-
-class TimeColumns(NamedTuple):
-    """The names of the columns that give a span; '' for one that the table lacks."""
-
-    start: str
-    end: str
-    duration: str
-    per_second: int
 
 
 def read(request: Request) -> Corpus | None:
-    found = _manifest_in(request) if request.path.is_dir() else [request.path]
-    if not found or found[0].suffix.lower() not in TABLE_SUFFIXES:
+    if not (files := _manifests(request)):
         return None
-    recordings = with_unlisted(request, _recordings(_open(found[0]), request.at(found[0])))
-    aliases = request.aliases(_manifest_in)
-    return Corpus(corpus_name(request.path), "manifest", recordings, aliases=aliases)
+    request.used.update(files)
+    is_json = _is_json(files[0])
+    wanted = [one for one in files if not is_json or request.in_split([one.name, one.parent.name])]
+    rows = chain.from_iterable(_recordings(_open(file), request.at(file)) for file in wanted)
+    recordings, aliases = with_unlisted(request, rows), request.aliases(_manifests)
+    layout = "NeMo" if is_json else "manifest"
+    return Corpus(corpus_name(request.path), layout, recordings, aliases=aliases)
 
 
 def _open(path: Path) -> Table:
-    locate = Locator(path.parent)
-
-    def lists_recording(cells: Mapping[str, str]) -> bool:
-        file = cells.get("path", "")
-        is_file = os.path.isfile(locate(file)) if file else False  # noqa: PTH113
-        return is_file or file.lower().endswith(AUDIO_SUFFIXES)
-
-    return read_table(path, ["path"], ALIASES, TIME_COLUMN.pattern, lists_recording)
+    return read_table(path, ["path"], ALIASES)
 
 
-def _manifest_in(request: Request) -> list[Path]:
-    """The folder's table that is called a manifest or, failing that, that labels its files."""
-    suffixes = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+def _is_json(path: Path) -> bool:
+    return path.name.lower().endswith(JSON_SUFFIXES)
+
+
+def _manifests(request: Request) -> list[Path]:
+    """The folder's table that is called a manifest or that labels its files, or its JSON lines."""
+    named = request.named(lambda name: ".json" in name and JSON_WORDS & set(words_of(name)))
+    of_json = [file for file in named if "path" in column_names(list(first_object(file)), ALIASES)]
+    if not request.path.is_dir():
+        is_table = request.path.name.lower().endswith((*TABLE_SUFFIXES, *PARQUET_SUFFIXES))
+        return named if is_table else of_json
+    suffixes = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *PARQUET_SUFFIXES)
     tables = request.named(lambda name: name.lower().endswith(suffixes))
     found = [table for table in tables if table.stem.lower() == "manifest"]
-    # Many tables are one for each recording, such as formant tracks.
-    if not found and len(tables) <= 10:
+    if not found and len(tables) <= MOST_TABLES:
         found = list(filter(_labels_files, tables))
     if request.split:
         found = [table for table in found if request.in_split([table.stem])] or found
@@ -85,94 +84,78 @@ def _manifest_in(request: Request) -> list[Path]:
         raise IsophoneError(
             f"{request.path} has several manifests ({names}); give the one you mean"
         )
-    return found
+    return found or of_json
 
 
 def _labels_files(path: Path) -> bool:
-    """Whether the table gives a language or speaker for audio files that exist."""
+    """Whether the table gives a language, a speaker or segments for audio files that exist."""
     try:
         table = _open(path)
-        locate = Locator(path.parent)
-        files = [locate(row.cells["path"]) for row in islice(table.rows, 100)]
     except MalformedFileError:
         raise  # skipping it could silently lose every label
     except IsophoneError:
         return False
-    has_labels = "language" in table.columns or "speaker" in table.columns
-    return has_labels and any(is_audio(file) and os.path.isfile(file) for file in files)  # noqa: PTH113
+    locate = Locator(path.parent)
+    files = (locate(row.cells["path"], row.cells.values()) for row in table.sample)
+    n_times = sum(bool(TIME_COLUMN.fullmatch(name)) for name in table.columns)
+    has_labels = _language_column(table, None) or "speaker" in table.columns or n_times > 1
+    return bool(has_labels) and any(is_audio(file) and os.path.isfile(file) for file in files)  # noqa: PTH113
 
 
-def _time_columns(path: Path, columns: Sequence[str]) -> TimeColumns | None:
-    found: dict[str, re.Match[str]] = {}
-    for match in filter(None, map(TIME_COLUMN.fullmatch, columns)):
-        found.setdefault(_ROLES.get(match["role"], match["role"]), match)
-    # Alone, `onset` may be a syllable's, and `duration` only describes the file.
-    pairs = (("start", "end"), ("onset", "offset"), ("start", "duration"), ("onset", "duration"))
-    for roles in (*pairs, ("offset", "duration"), ("start", ""), ("", "end")):
-        chosen = [found.get(role) for role in roles if role]
-        if not all(chosen):
-            continue
-        units = {1000 if match["ms"] else 1 for match in chosen if match}
-        first, second = (found[role][0] if role else "" for role in roles)
-        if len(units) > 1:
-            raise IsophoneError(f"{path}: give {first} and {second} in the same unit")
-        if roles[1] == "duration":
-            return TimeColumns(first, "", second, units.pop())
-        return TimeColumns(first, second, "", units.pop())
-    return None
+def _language_column(table: Table, language: str | None) -> str | None:
+    labels = [row.cells["label"] for row in table.sample if "label" in row.cells]
+    return language_column(table.path, table.columns, [] if language else labels)
 
 
-def _with_checked_places(table: Table, path: Path) -> Iterator[Row]:
+def _report_unused(table: Table, times: TimeColumns | None) -> None:
+    has_place = coordinates.ALIASES.keys() <= set(table.columns)
+    used = {*(times or ()), *(coordinates.ALIASES if has_place else ())}
+    if unused := [t for n, t in table.titles.items() if TIME_OR_PLACE.search(n) and n not in used]:
+        notify(
+            f"{table.path.name}: {listed(unused)} gave no time or place. For that, the columns are "
+            "start and end, or latitude and longitude in degrees north and east."
+        )
+
+
+def _with_checked_places(table: Table) -> Iterator[Row]:
     """A place that cannot be read costs no recording, so it is only reported."""
-    names = column_names(table.columns, coordinates.ALIASES)
-    columns = {new: old for new, old in zip(names, table.columns, strict=True) if new in PLACE}
     seen, n_faults = set(), 0
     for row in table.rows:
-        place = tuple(row.cells[column] for column in columns.values())
-        if len(place) == len(PLACE) and place not in seen and n_faults < MOST_NOTICES:
+        place = row.cells["latitude"], row.cells["longitude"]
+        if place not in seen and n_faults < MOST_NOTICES:
             seen.add(place)
             try:
-                coordinates.place_of(dict(zip(columns, place, strict=True)), f"line {row.line}")
+                coordinates.place_of(row.cells, f"{table.path.name}, line {row.line}")
             except IsophoneError as error:
-                notify(f"{path.name}, {str(error).rstrip('.')}. Until then its place is unknown.")
+                notify(f"{str(error).rstrip('.')}. Until then its place is unknown.")
                 n_faults += 1
         yield row
 
 
 def _recordings(table: Table, request: Request) -> Iterator[Recording]:
-    locate = Locator(request.path.parent)
-    times = _time_columns(request.path, table.columns)
-    has_languages = "language" in table.columns
+    folder, is_json = table.path.parent, _is_json(table.path)
+    locate = Locator.for_recipe(folder) if is_json else Locator(folder)
+    times = time_columns(table, lambda row: locate(row.cells["path"], row.cells.values()))
+    languages = _language_column(table, request.language)
+    _report_unused(table, times)
     filters_split = request.split and "split" in table.columns
-    if not filters_split:
-        request.require_split(request.path.stem, request.path.parent.name)
-    for line, cells, problem in _with_checked_places(table, request.path):
+    if not (filters_split or is_json):
+        request.require_split(table.path.stem, folder.name)
+    has_places = coordinates.ALIASES.keys() <= set(table.columns)
+    for row in _with_checked_places(table) if has_places else table.rows:
+        line, cells, problem = row
         if filters_split and not problem and not request.in_split([cells["split"]]):
             continue
-        path = cells["path"]
-        label = known(cells.get("language")) or request.language
+        path = locate(cells["path"], cells.values()) if cells["path"] else str(table.path)
+        label = known(cells.get(languages or "")) or request.language
         start_s = end_s = None
-        if not path:
+        if not cells["path"]:
             problem = problem or f"line {line} has no path"
-        elif has_languages and not label:
+        elif languages and not label:
             problem = problem or f"line {line} has no language; fill it in, or give --language"
+        elif not label:
+            label = folder_language(Path(path), folder)
         if times and not problem:
-            start_s, end_s, problem = span_of(
-                f"line {line}",
-                cells.get(times.start, ""),
-                cells.get(times.end, ""),
-                cells.get(times.duration, ""),
-                table.decimal_mark,
-                times.per_second,
-            )
-        yield Recording(
-            locate(path) if path else str(request.path),
-            label,
-            known(cells.get("speaker")),
-            gender_of(cells.get("gender")),
-            start_s,
-            end_s,
-            cells,
-            None,
-            problem,
-        )
+            start_s, end_s, problem = times.span(table, row, path)
+        speaker, gender = known(cells.get("speaker")), gender_of(cells.get("gender"))
+        yield Recording(path, label, speaker, gender, start_s, end_s, cells, None, problem)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from isophone.ingest.corpora import archives
+from isophone.ingest import archives
 from isophone.ingest.corpora.files import audio_under, is_audio, listing
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request

@@ -15,9 +15,9 @@ from isophone.base.csv_text import write_csv
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import counted, listed, notify
 from isophone.exports.donor_audio import Stretch, donor_stretches
-from isophone.exports.recordings import PATHS_NOTICE, Header, header_of
+from isophone.exports.privacy import PATHS_NOTICE
 from isophone.exports.request import Request, require_choice
-from isophone.ingest.audio.decoding import AudioError
+from isophone.ingest.audio.opening import Header, header_of
 from isophone.warehouse.tables import Row
 
 BY_SUFFIX = {".csv": "csv", ".json": "nemo", ".jsonl": "nemo"}
@@ -52,10 +52,9 @@ def _loads(layout: str, path: str) -> bool:
 
 
 def _header(path: str) -> Header:
-    try:
-        return header_of(path)
-    except AudioError as error:
-        raise IsophoneError(f"{error}. Ingest its corpus again.") from error
+    if header := header_of(path):
+        return header
+    raise IsophoneError(f"{path} cannot be opened. Ingest its corpus again.")
 
 
 def _summary(stretches: list[Stretch], wanted_hours: float) -> str:

@@ -14,9 +14,9 @@ from pympi import Eaf, TextGrid
 from isophone.base.atomic_files import replacing
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import counted, listed, notify
-from isophone.exports.recordings import PATHS_NOTICE, header_of
+from isophone.exports.privacy import PATHS_NOTICE
 from isophone.exports.request import Request, require_choice
-from isophone.ingest.audio.decoding import AudioError
+from isophone.ingest.audio.opening import header_of
 from isophone.ingest.corpora.annotations.transcripts import EXPORTED_STEM
 from isophone.ingest.store.freshness import Freshness, freshness, last_settings
 from isophone.place.inputs import read_inputs
@@ -129,8 +129,8 @@ def _save_elan(tiers: Tiers, audio: Path, folder: Path, draft: Path) -> None:
 
 def _save_praat(tiers: Tiers, audio: Path, folder: Path, draft: Path) -> None:
     length = max(end for intervals in tiers.values() for _, end, _ in intervals)
-    with suppress(AudioError):
-        length = max(length, header_of(str(audio)).duration_s)
+    if header := header_of(str(audio)):
+        length = max(length, header.duration_s)
     grid = TextGrid(xmax=length)
     for name, intervals in tiers.items():
         tier = grid.add_tier(name)

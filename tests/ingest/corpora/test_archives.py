@@ -4,7 +4,7 @@ import pytest
 from corpus_files import pack, rows
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.corpora import archives
+from isophone.ingest import archives
 from isophone.ingest.corpora.containers import unpack
 
 CLIP = "fi/0A42eBNqp2Q__U__S0---0753.910-0762.010.wav"

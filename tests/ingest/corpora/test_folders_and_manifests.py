@@ -39,7 +39,7 @@ def test_wav_and_dev_are_not_taken_for_waka_and_domung(tmp_path):
     assert [each.label for each in rows(tmp_path / "two")] == ["fin", "est"]
     assert [each.label for each in rows(tmp_path / "two", split="train")] == ["est"]
     write(tmp_path, ["three/recordings/fin/a.wav", "three/vep/a.wav", "three/wav/a.wav"])
-    assert [each.label for each in rows(tmp_path / "three")] == ["fin", "vep", "wav"]
+    assert [each.label for each in rows(tmp_path / "three")] == ["fin", "vep", None]
 
 
 @pytest.mark.parametrize("name", ["manifest.csv", "Manifest.tsv", "who is who.csv"])

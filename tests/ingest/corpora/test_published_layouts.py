@@ -7,7 +7,7 @@ import pytest
 from corpus_files import brief, pack, rows, write
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.corpora import archives
+from isophone.ingest import archives
 from isophone.ingest.corpora.containers import unpack
 from isophone.ingest.corpora.recognition import read_corpus
 

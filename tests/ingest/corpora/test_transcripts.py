@@ -116,7 +116,7 @@ def test_turns_are_all_taken_and_overlapping_talk_counts_once(tmp_path):
     found = praat(tmp_path, grid)
     assert spans(found) == [("Ana", 0, 10), ("Ben", 10, 14)]
     assert "already counted" in found[1].problem
-    assert {row.speaker for row in found} == {None}
+    assert {row.speaker for row in found} == {"Ana", "Ben"}
 
 
 def test_a_grid_that_marks_no_speech_leaves_the_recording_whole(tmp_path):

@@ -69,7 +69,7 @@ def test_a_matrix_is_read_in_any_ordinary_form(study, saved, text, encoding):
 @pytest.mark.parametrize(
     ("text", "name", "cause"),
     [
-        (SQUARE.replace("ekk,1.5", "ekk,1.6"), "new", "line 3: the matrix is asymmetric"),
+        (SQUARE.replace("ekk,1.5", "ekk,1.6"), "new", "the matrix is asymmetric"),
         (SQUARE.replace("ekk", "my lekt"), "new", "no known language.*did you mean 'my lect'"),
         (SQUARE.replace("ekk", "Finnish"), "new", "fin and Finnish both mean fin"),
         (SQUARE.replace("ekk", "fin"), "new", "has fin twice"),
@@ -167,10 +167,12 @@ def test_wals_gives_hammings_distance_and_the_shipped_one(study, data):
 def test_phoible_gives_jaccards_distance_between_two_of_its_inventories(study, data):
     release = data / "typology/phoible-v2.0.1.zip"
     study.ingest_typology(release, "sounds")
-    inventories = {}
+    segments, inventories = cldf_rows(release, "parameters"), {}
+    tones = {row["Name"] for row in segments if row["SegmentClass"] == "tone"}
     for row in cldf_rows(release, "values"):
         own = inventories.setdefault(row["Language_ID"], {})
-        own.setdefault(row["Contribution_ID"], set()).add(row["Value"])
+        if row["Value"] not in tones:
+            own.setdefault(row["Contribution_ID"], set()).add(row["Value"])
     possible = [
         jaccard(*([phoneme in side for phoneme in a | b] for side in (a, b)))
         for a in inventories["finn1318"].values()

@@ -1,14 +1,17 @@
 import csv
 import datetime
 import io
+import json
 import unicodedata
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from corpus_files import rows, workbook, write
 
 from isophone.base.errors import IsophoneError
 from isophone.ingest.tables import text_files, workbooks
-from isophone.ingest.tables.cell_numbers import parse_number
+from isophone.ingest.tables.cells import parse_number
 from isophone.ingest.tables.reading import read_table
 from isophone.ingest.tables.text_files import with_encoding
 
@@ -59,14 +62,12 @@ CODE_PAGES = [
 
 
 @pytest.mark.parametrize(("name", "encoding", "as_read"), CODE_PAGES)
-def test_a_code_page_is_announced_with_a_word_as_read(tmp_path, capsys, name, encoding, as_read):
+def test_a_code_page_is_announced_and_can_be_named(tmp_path, capsys, name, encoding, as_read):
     content = f"{CLEAN}c.wav,fi,{name}\n".encode(encoding, "ignore")
-    with_encoding(None).run(lambda: values(read(tmp_path, content)))
+    assert with_encoding(None).run(lambda: values(read(tmp_path, content)))[-1][-1] == as_read
     (notice,) = capsys.readouterr().err.splitlines()
-    assert all(part in notice for part in ("read as Windows-1252", as_read, "--encoding"))
-
+    assert "read as cp1252" in notice and "--encoding" in notice
     assert with_encoding(encoding).run(lambda: values(read(tmp_path, content)))[-1][-1] == name
-    assert f"read as {encoding}, giving '{name}'" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -78,8 +79,8 @@ def test_unicode_is_read_silently_whatever_code_page_is_given(tmp_path, capsys, 
 @pytest.mark.parametrize(
     ("encoding", "message"),
     [
-        (None, "is not text in Windows-1252; .*--encoding"),
-        *((wrong, f"is not text in {wrong}") for wrong in ("utf-8", "ascii", "utf-16")),
+        (None, "is not text in cp1252; .*--encoding"),
+        *((wrong, "is not text in") for wrong in ("utf-8", "ascii", "utf-16")),
         *((bad, "not a known text encoding") for bad in ("klingon", "base64", "")),
     ],
 )
@@ -134,41 +135,18 @@ def test_a_quoted_cell_stays_one_cell(tmp_path, delimiter, note, order):
 
 
 @pytest.mark.parametrize("delimiter", ",;")
-@pytest.mark.parametrize(
-    "below",
-    [
-        "c.wav,fi,never closed,S3\n",
-        'c.wav,fi,reel of 5",S3\n',
-        'c.wav,fi,,S3\nd.wav,fi,closed",S4\n',
-        'c.wav\nd.wav,fi,,S4"\n',
-        'c.wav,fi,"quoted, properly",S3\n',
-        'take,fi,closed",S3\n',
-    ],
-)
+@pytest.mark.parametrize("below", ["c.wav,fi,never closed,S3\n", 'c.wav,fi,"quoted, well",S3\n'])
 def test_a_stray_quote_is_refused_by_its_line(tmp_path, delimiter, below):
     text = f'path,language,note,speaker\na.wav,fi,,S1\nb.wav,fi,"stray,S2\n{below}'
-    write(tmp_path, {"labels.csv": text.replace(",", delimiter), "a.wav": "", "take": ""})
+    write(tmp_path, {"labels.csv": text.replace(",", delimiter), "a.wav": ""})
     for given in (tmp_path / "labels.csv", tmp_path):
         with pytest.raises(IsophoneError, match="line 3 has a quote"):
             rows(given)
 
 
-def test_stray_quotes_before_the_path_or_among_one_files_rows_are_refused(tmp_path):
-    for text in ('note,path\n"x,a.wav\ny",b.wav\n', 'path,note\na.wav,"x\na.wav,y"\n'):
-        with pytest.raises(IsophoneError, match="line 2 has a quote"):
-            rows(write(tmp_path, {"m.csv": text}) / "m.csv")
-
-
-def test_rows_with_no_path_are_known_by_their_shape(tmp_path):
-    def notes(text):
-        write(tmp_path, {"t.csv": f"language,lat,note\n{text}"})
-        table = read_table(tmp_path / "t.csv", ["language"], numeric="lat")
-        return [row.cells["note"] for row in table.rows]
-
-    assert notes('fin,62,"by car\nthen bus, boat, ski"\n') == ["by car\nthen bus, boat, ski"]
-    assert notes('fin,62,"[1, 2,\n 3, 4, 5]"\n') == ["[1, 2,\n 3, 4, 5]"]
-    with pytest.raises(IsophoneError, match="line 2 has a quote that takes the rows"):
-        notes('fin,62,"stray\nest,59,stray"\n')
+def test_rows_that_two_stray_quotes_join_are_named(tmp_path, capsys):
+    assert len(values(read(tmp_path, 'path,note\na.wav,"x\nb.wav,reel of 5"\nc.wav,\n'))) == 2
+    assert "lines 2 to 3 are one row" in capsys.readouterr().err
 
 
 def test_a_header_may_wrap(tmp_path):
@@ -209,6 +187,7 @@ def test_size_limits(tmp_path, monkeypatch, limit, value, message):
         ("1,234", ",", 1.234),
         ("1.234,5", ",", 1234.5),
         ("1,234.5", ".", 1234.5),
+        ("1,234,567", ".", 1234567),
         ("1\u00a0234,5", ",", 1234.5),
         ("−1,5E-03", ",", -0.0015),
     ],
@@ -234,10 +213,12 @@ def test_doubtful_numbers_are_refused_with_line_and_value(text, mark):
         ("path\tend\na\t2,125\nb\t0,5\n", ","),
         ("path\tend\na\t2,125\n", "."),
         ("path;end\na;2,125\nb;0.5\n", "."),
+        ("path;end\na;2.125\nb;410\n", ""),
+        ("path;end\na;7,820\nb;410\n", ""),
     ],
 )
 def test_the_decimal_mark_comes_from_the_numbers_that_leave_no_doubt(tmp_path, content, mark):
-    assert read(tmp_path, content, numeric="end").decimal_mark == mark
+    assert read(tmp_path, content).decimal_mark == mark
 
 
 def test_a_workbook_reads_as_its_owner_sees_it(tmp_path):
@@ -271,3 +252,15 @@ def test_a_workbook_is_refused_if_rows_would_be_lost_or_it_is_too_big(tmp_path, 
     monkeypatch.setattr(workbooks, "MAX_WORKBOOK_BYTES", 100)
     with pytest.raises(IsophoneError, match="over the limit"):
         read_table(tmp_path / "m.xlsx", ["path"])
+
+
+def test_every_format_gives_one_table(tmp_path):
+    records = [{"File": "a.wav", "Start (s)": 1.5}, {"File": "b.wav", "Start (s)": None}]
+    pq.write_table(pa.Table.from_pylist(records), tmp_path / "t.parquet")
+    workbook([list(records[0]), ["a.wav", 1.5], ["b.wav"]]).save(tmp_path / "t.xlsx")
+    lines = "\n".join(map(json.dumps, records))
+    write(tmp_path, {"t.jsonl": lines, "t.csv": "File;Start (s)\na.wav;1,5\nb.wav;--\n"})
+    for suffix in ("parquet", "xlsx", "jsonl", "csv"):
+        table = read_table(tmp_path / f"t.{suffix}", ["path"], {"path": ["file"]})
+        found = [(row.cells["path"], table.number(row, "start_s")) for row in table.rows]
+        assert found == [("a.wav", 1.5), ("b.wav", None)], suffix

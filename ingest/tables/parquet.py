@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,22 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from isophone.base.errors import IsophoneError
-from isophone.ingest.tables.reading import MAX_ROWS, reading, too_many_rows
+from isophone.base.text import composed
+from isophone.ingest.tables.text_files import MAX_ROWS, reading, too_many_rows
+
+PARQUET_SUFFIXES = (".parquet", ".pq")
+
+
+def parquet_cells(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The names of the plain columns, and then their cells, with each row's number."""
+    with open_parquet(path) as file:
+        classes, number = class_names(file.schema_arrow), count(1)
+        yield 0, (names := [field.name for field in file.schema_arrow if is_plain(field.type)])
+        for batch in file.iter_batches(4096, columns=names):
+            columns = [text_column(batch[name], classes.get(name)).to_pylist() for name in names]
+            yield from (
+                (next(number), list(map(composed, row))) for row in zip(*columns, strict=True)
+            )
 
 
 @contextmanager

@@ -18,7 +18,6 @@ from typing import IO, Any, NamedTuple
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import progress_bar
-from isophone.ingest.corpora.files import is_hidden
 
 MAX_MEMBERS = 20_000_000
 MAX_MEMBER_BYTES = 16 * 2**30
@@ -69,6 +68,11 @@ class ExpansionLimit:
             raise _refusal(self._archive, f"expands to over {MAX_EXPANSION} times its size")
         if self._members < 0:
             raise _refusal(self._archive, f"holds over {MAX_MEMBERS:,} files")
+
+
+def is_hidden(name: str) -> bool:
+    """Made by a system or an office program, not by the user."""
+    return name.startswith((".", "~$")) or name in ("__MACOSX", "$RECYCLE.BIN", "@eaDir")
 
 
 def is_archive(path: Path) -> bool:

@@ -1,0 +1,83 @@
+"""The transcripts of CLAN, Transcriber and EXMARaLDA, as a tier for each speaker.
+
+Each raises ParseError, ValueError or LookupError for a file that is not valid.
+"""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from xml.etree import ElementTree
+
+from more_itertools import map_reduce
+
+from isophone.base.text import composed
+from isophone.ingest.corpora.annotations.transcripts import Interval, Media, Tier, Transcript
+from isophone.ingest.tables.text_files import text_lines
+
+# CHAT puts an utterance's times, in milliseconds, between two of this control character.
+BULLET = re.compile(r"\x15[^\x15]*?(\d+)_(\d+)-?\x15")
+
+
+def parse_chat(path: Path) -> Transcript:
+    lines = re.sub(r"\n\t", " ", "".join(text_lines(path))).splitlines()
+    fields = [(key, value.strip()) for key, _, value in (line.partition(":") for line in lines)]
+    people = (person.split() for person in dict(fields)["@Participants"].split(","))
+    # The role, such as Investigator, tells the interviewer's tier.
+    names = {f"*{person[0]}": f"{person[0]} ({person[-1]})" for person in people if person}
+    turns = []
+    for key, text in ((key, text) for key, text in fields if key.startswith("*")):
+        times = [int(time) / 1000 for pair in BULLET.findall(text) for time in pair] or [None]
+        interval = Interval(times[0], times[-1], composed(BULLET.sub("", text)))
+        turns.append((names.get(key, key[1:]), key[1:], interval))
+    return _transcript(turns, dict(fields).get("@Media", "").partition(",")[0])
+
+
+def parse_transcriber(path: Path) -> Transcript:
+    document = ElementTree.parse(path).getroot()
+    names = {one.get("id"): one.attrib["name"] for one in document.iter("Speaker")}
+    turns = []
+    # A turn with no speaker is a pause, and one with several is overlapping talk.
+    for turn in (
+        turn for turn in document.iter("Turn") if not names or turn.get("speaker") in names
+    ):
+        name, syncs = names.get(turn.get("speaker")), []
+        for child in turn:
+            if child.tag == "Sync":
+                syncs.append([float(child.attrib["time"]), ""])
+            if syncs:
+                syncs[-1][1] += child.tail or ""
+        ends = [start for start, _ in syncs[1:]] + [float(turn.attrib["endTime"])]
+        for (start, text), end in zip(syncs, ends, strict=False):
+            turns.append((name or "speech", name, Interval(start, end, " ".join(text.split()))))
+    return _transcript(turns, document.get("audio_filename", ""))
+
+
+def parse_exmaralda(path: Path) -> Transcript:
+    document = ElementTree.parse(path).getroot()
+    names = {one.get("id"): one.findtext("abbreviation") for one in document.iter("speaker")}
+    times = {one.get("id"): float(t) for one in document.iter("tli") if (t := one.get("time"))}
+    turns = (
+        (
+            name or "speech",
+            name,
+            Interval(*map(times.get, (e.get("start"), e.get("end"))), e.text or ""),
+        )
+        for tier in document.iterfind(".//tier[@type='t']")
+        for name in [names.get(tier.get("speaker"))]
+        for e in tier.iter("event")
+    )
+    return _transcript(
+        turns, next((one.get("url", "") for one in document.iter("referenced-file")), "")
+    )
+
+
+def _transcript(turns: Iterable[tuple[str, str | None, Interval]], media: str) -> Transcript:
+    """From each turn's tier, speaker and interval. Every one of these tiers is a transcription."""
+    tiers = map_reduce(turns, lambda turn: turn[:2], lambda turn: turn[2])
+    return Transcript(
+        [
+            Tier(composed(name), own, speaker and composed(speaker), linguistic_type="utterance")
+            for (name, speaker), own in tiers.items()
+        ],
+        [Media((media if Path(media).suffix else f"{media}.wav",), 0)] if media else [],
+    )
