@@ -21,13 +21,19 @@
 
 {# A clip's value of a unit of analysis, or NULL if it lacks any of the unit's columns. #}
 {% macro unit_value(clips, unit) -%}
-    list_reduce(list_transform(string_split({{ unit }}, ','), lambda part: case part
-        when 'language' then {{ clips }}.language
-        when 'speaker' then {{ clips }}.person
-        when 'gender' then {{ clips }}.gender
-        when 'corpus' then {{ clips }}.corpus
-        else {{ attribute(clips, 'part') }}
-    end), lambda a, b: a || '/' || b)
+    {% set cells %}[
+        case part
+            when 'language' then {{ clips }}.language
+            when 'speaker' then {{ clips }}.person
+            when 'gender' then {{ clips }}.gender
+            when 'corpus' then {{ clips }}.corpus
+            else {{ attribute(clips, 'part') }}
+        end
+        for part in string_split({{ unit }}, ',')
+    ]{% endset -%}
+    case when list_count({{ cells }}) = len({{ cells }})
+        then array_to_string({{ cells }}, '/')
+    end
 {%- endmacro %}
 
 {# Student's t for a 90% interval. From five degrees of freedom on, this is good to two decimals. #}

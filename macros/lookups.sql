@@ -2,8 +2,8 @@
 
 {#
     A relation, for a macro that has the parameter `warehouse`. DuckDB looks a macro's tables up in
-    the database in use, and not in the macro's own. So the macro checks that the build which made it
-    is that database's. It must not name the file's catalog, or renaming the file would break it.
+    the database in use, and not in the macro's own. So the macro checks that the build which made
+    it is that database's. It must not name the file's catalog, or renaming the file would break it.
 #}
 {% macro stored(relation) -%}
     (
@@ -26,7 +26,9 @@
 
 {# As `fold_name` in Python. #}
 {% macro folded(text) -%}
-    trim(regexp_replace(strip_accents(lower(translate({{ text }}, '’ʼ', ''''''))), '[\s_-]+', ' ', 'g'))
+    trim(regexp_replace(
+        strip_accents(lower(translate({{ text }}, '’ʼ', ''''''))), '[\s_-]+', ' ', 'g'
+    ))
 {%- endmacro %}
 
 {# The error for a `text` that is in none of these rows of `int_language_names`. #}
@@ -37,7 +39,8 @@
             else concat(n.name, ' (' || nullif(n.language, n.name) || ')')
         end || '.'
         from {{ names }} as n
-        order by jaro_winkler_similarity(n.folded, {{ folded(text) }}) desc, n.precedence, n.language
+        order by
+            jaro_winkler_similarity(n.folded, {{ folded(text) }}) desc, n.precedence, n.language
         limit 1
     )))
 {%- endmacro %}

@@ -5,7 +5,8 @@
 
 {% macro forget_changed() %}
     {% if is_incremental() %}
-        delete from {{ this }} where digest not in (select digest from {{ ref('int_sample_digests') }})
+        delete from {{ this }}
+        where digest not in (select digest from {{ ref('int_sample_digests') }})
     {% endif %}
 {% endmacro %}
 
@@ -14,5 +15,7 @@
     select clips.*
     from {{ clips }} as clips
     inner join {{ ref('int_sample_digests') }} as digests using (encoder, language)
-    {% if is_incremental() %} where digests.digest not in (select digest from {{ this }}) {% endif %}
+    {% if is_incremental() %}
+        where digests.digest not in (select digest from {{ this }})
+    {% endif %}
 {% endmacro %}

@@ -11,6 +11,7 @@ import sys
 from itertools import combinations_with_replacement
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -22,7 +23,7 @@ from isophone.ingest.languages import resolve_labels
 from isophone.ingest.languages.shipped import DATA, shipped_rows
 from isophone.ingest.reference_data import ingest_asjp
 from isophone.ingest.store.connection import reading
-from isophone.warehouse.facts import language_facts
+from isophone.warehouse.facts import Rule, language_facts
 from isophone.warehouse.lexicon import SIDES, lexical_distances
 
 
@@ -49,7 +50,7 @@ def covered_languages() -> list[str]:
 def write_choices(con: Connection, keys: list[str]) -> list[str]:
     standard, first = (
         [row["asjp_doculect"] for row in language_facts(con, keys, word_list=rule).values()]
-        for rule in ("standard", "first")
+        for rule in get_args(Rule)
     )
     with (DATA / "word_lists.csv").open("w", encoding="utf-8", newline="") as file:
         rows = [("language", "standard", "first"), *zip(keys, standard, first, strict=True)]

@@ -83,17 +83,12 @@ def _open(path: Path, language: str | None, split: str | None, tiers: Sequence[s
 def _report_unused(request: Request) -> Iterator[Recording]:
     """This adds no recording. It comes last, when every list that is used has been read."""
     path = request.path
-    if path.is_dir():
-        files = (
-            ()
-            if request.split or path in request.used
-            else map(Path, filter(_may_describe_audio, files_under(path)))
-        )
-    else:
-        beside = (path.with_name(name) for name in listing(path.parent)[0] if is_audio(path.name))
-        files = (
-            file for file in beside if file.stem == path.stem and _may_describe_audio(file.name)
-        )
+    files = []
+    if is_audio(path.name):
+        beside = map(path.with_name, filter(_may_describe_audio, listing(path.parent)[0]))
+        files = [file for file in beside if file.stem == path.stem]
+    elif path.is_dir() and not request.split and path not in request.used:
+        files = list(map(Path, filter(_may_describe_audio, files_under(path))))
     if unused := [one for one in files if request.used.isdisjoint([one, *one.parents])]:
         notify(
             f"Not used: {listed([str(one.relative_to(path.parent)) for one in unused], 5)}. "

@@ -154,10 +154,10 @@ def _of_phylip(path: Path) -> Iterator[Cell]:
             f"{path} begins as a PHYLIP matrix of {n}, but has {len(rows)} rows or is neither "
             "square nor a triangle. Each row needs a name that is no number, and its distances."
         )
-    for label, values in rows:
+    for name, values in rows:
         others = rows[n - len(values) :] if is_upper else rows
         for (other, _), text in zip(others, values, strict=False):
-            yield label, other, parse_number(text, f"{path}, row {label}")
+            yield name, other, parse_number(text, f"{path}, row {name}")
 
 
 def _of_nexus(path: Path) -> Iterator[Cell]:

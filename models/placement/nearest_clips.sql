@@ -27,17 +27,21 @@ chosen as (
     select set_key, encoder_name
     from sets
     where
-        set_key = {{ language_named('set_names', 'target', 'sets that were placed before the last build') }}
+        set_key = {{ language_named('set_names', 'target', 'sets of the last build') }}
         and coalesce(encoder_name = encoder::varchar, true)
     order by is_default desc, encoder_name asc
     limit 1
+),
+
+given as (
+    select unnest(languages::varchar[]) as label
 ),
 
 -- A recogniser that knows a language knows its varieties, and may know some that are not here.
 allowed as (
     select names.language
     from names
-    inner join (select unnest(languages::varchar[]) as label) as given
+    inner join given
         on names.spelling = given.label or names.folded = {{ folded('given.label') }}
     where names.role = 'reference'
 ),

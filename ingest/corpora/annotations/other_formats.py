@@ -26,8 +26,9 @@ def parse_chat(path: Path) -> Transcript:
     names = {f"*{person[0]}": f"{person[0]} ({person[-1]})" for person in people if person}
     turns = []
     for key, text in ((key, text) for key, text in fields if key.startswith("*")):
-        times = [int(time) / 1000 for pair in BULLET.findall(text) for time in pair] or [None]
-        interval = Interval(times[0], times[-1], composed(BULLET.sub("", text)))
+        times = [int(time) / 1000 for pair in BULLET.findall(text) for time in pair]
+        start, end = (times[0], times[-1]) if times else (None, None)
+        interval = Interval(start, end, composed(BULLET.sub("", text)))
         turns.append((names.get(key, key[1:]), key[1:], interval))
     return _transcript(turns, dict(fields).get("@Media", "").partition(",")[0])
 
@@ -40,14 +41,15 @@ def parse_transcriber(path: Path) -> Transcript:
     for turn in (
         turn for turn in document.iter("Turn") if not names or turn.get("speaker") in names
     ):
-        name, syncs = names.get(turn.get("speaker")), []
+        name, starts, texts = names.get(turn.get("speaker")), [], []
         for child in turn:
             if child.tag == "Sync":
-                syncs.append([float(child.attrib["time"]), ""])
-            if syncs:
-                syncs[-1][1] += child.tail or ""
-        ends = [start for start, _ in syncs[1:]] + [float(turn.attrib["endTime"])]
-        for (start, text), end in zip(syncs, ends, strict=False):
+                starts.append(float(child.attrib["time"]))
+                texts.append("")
+            if texts:
+                texts[-1] += child.tail or ""
+        ends = [*starts[1:], float(turn.attrib["endTime"])]
+        for start, end, text in zip(starts, ends, texts, strict=False):
             turns.append((name or "speech", name, Interval(start, end, " ".join(text.split()))))
     return _transcript(turns, document.get("audio_filename", ""))
 
@@ -60,7 +62,7 @@ def parse_exmaralda(path: Path) -> Transcript:
         (
             name or "speech",
             name,
-            Interval(*map(times.get, (e.get("start"), e.get("end"))), e.text or ""),
+            Interval(times.get(e.get("start")), times.get(e.get("end")), e.text or ""),
         )
         for tier in document.iterfind(".//tier[@type='t']")
         for name in [names.get(tier.get("speaker"))]

@@ -1,4 +1,4 @@
--- A clip's coordinates change with its vector, the space and the centre, so they stand for all three.
+-- A clip's coordinates stand for its vector, the space and the centre, since they change with each.
 select
     encoder,
     language,

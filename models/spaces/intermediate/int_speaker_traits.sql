@@ -1,10 +1,14 @@
 with
 
 cells as (
-    select encoder, language, person, unnest(
-        map_entries(map_concat(coalesce(attributes, map {}), map { 'gender': gender })),
-        recursive := true
-    )
+    select
+        encoder,
+        language,
+        person,
+        unnest(
+            map_entries(map_concat(coalesce(attributes, map()), map(['gender'], [gender]))),
+            recursive := true
+        )
     from {{ ref('int_clips') }}
     where is_in_study and person is not null
 ),
