@@ -61,7 +61,7 @@ class DistanceMatrix:
 
 
 def distance_matrix(
-    db: Path, measure: str, encoder: str | None, languages: Sequence[str]
+    db: Path, measure: str, encoder: str | None = None, languages: Sequence[str] = ()
 ) -> DistanceMatrix:
     with reading(db) as con:
         check_marts(con)

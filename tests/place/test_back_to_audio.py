@@ -170,7 +170,7 @@ def test_a_manifest_says_what_is_missing(placed, tmp_path):
     warehouse, out = placed[0], tmp_path / "donors.csv"
     for options, message in (
         ({}, "Name one with --set: clean, deu, mixed"),
-        ({"set": "other"}, "No placed set other here"),
+        ({"set": "other"}, "no other among the sets"),
         ({"set": "deu", "donors": ["yor"]}, "no reference audio in these languages"),
         ({"set": "deu", "hours": 0}, "above 0"),
     ):

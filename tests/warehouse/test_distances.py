@@ -26,7 +26,10 @@ def pair(db, measure, a, b):
 
 def test_every_ordered_pair_is_there_once_and_symmetric(atlas_db):
     assert value(atlas_db, "select count(*) from language_distances") == 54 * 53
-    swapped = "select * replace (language_b as language_a, language_a as language_b)"
+    swapped = (
+        "select * replace (language_b as language_a, language_a as language_b, "
+        "name_b as name_a, name_a as name_b)"
+    )
     assert not rows(atlas_db, f"{swapped} from language_distances except from language_distances")
 
 
@@ -36,7 +39,7 @@ def test_finnish_is_nearest_to_estonian_by_key_or_name(atlas_db):
     assert column(atlas_db, "select neighbor from nearest_languages('finnish')")[:3] == nearest
     by_subquery = "nearest_languages('fin', k := 3, encoder := (select encoder from spaces))"
     assert column(atlas_db, f"select neighbor from {by_subquery}") == nearest
-    with pytest.raises(IsophoneError, match="No language fim"):
+    with pytest.raises(IsophoneError, match=r"no fim among the languages.*Finnish"):
         Warehouse(atlas_db).sql("from nearest_languages('fim')")
 
 

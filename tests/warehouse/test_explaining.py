@@ -23,6 +23,7 @@ def test_a_controlled_correlation_is_statsmodels_on_the_marts(atlas_db):
             "where measure = 'phoible' and language_a < language_b and distance is not null",
         )
     ).T
+    speech = np.exp(speech)  # as in the Mantel tests
     fit = sm.OLS(speech, sm.add_constant(np.column_stack([phonemes, km, np.sqrt(km)]))).fit()
     found = dict(
         rows(atlas_db, "select controls, r from controlled_correlations where measure = 'phoible'")

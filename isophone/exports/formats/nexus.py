@@ -39,10 +39,11 @@ def write(request: Request) -> list[Path]:
         lines += [*_network(request, tokens), *_trees(request, tokens)]
     elif request.tree != "overall":
         raise IsophoneError(
-            "The trees are of every lda_cosine. Leave out --tree, or --measure and --languages."
+            "The trees are of lda_cosine and of the whole study. Leave out --tree, or "
+            "--measure and --languages."
         )
     else:
-        notify("Wrote taxa and distances alone: the network and the trees are of every lda_cosine.")
+        notify("Wrote no network or tree, since those are of lda_cosine and of the whole study.")
     return request.save_text("\n".join([*lines, ""]), f"{matrix.measure}.nex")
 
 
