@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from isophone.base.errors import IsophoneError
 from isophone.ingest.options import IngestOptions
 
 if TYPE_CHECKING:
@@ -105,18 +106,22 @@ class Warehouse:
         encoder: str | None = None,
         plot: Location | None = None,
         report: Location | None = None,
+        with_audio: bool = False,
         maps: bool = False,
         donors: Sequence[str] = (),
         **options: Any,
     ) -> PlaceResult:
         """Rank the reference languages for each set of recordings. It needs no build.
 
-        `maps` adds t-SNE coordinates, and `plot` draws them. `report` writes a plain page.
+        `maps` adds t-SNE coordinates, and `plot` draws them. `report` writes a plain page,
+        and `with_audio` puts some of your own clips in it.
         `donors` keeps only those languages in the ranking. Other options are as for `ingest`.
         """
         from isophone.place.result import place
 
         chosen = IngestOptions(encoder, **options)
+        if with_audio and not report:
+            raise IsophoneError("--with-audio puts clips in the page, so give --report FILE too.")
         if plot:
             from isophone.report.files import check_plot_path, plot_placement
 
@@ -129,7 +134,7 @@ class Warehouse:
         if plot:
             plot_placement(result, Path(plot))
         if report:
-            write_handout(self.path, result, Path(report))
+            write_handout(self.path, result, Path(report), with_audio)
         return result
 
     def sql(
@@ -160,18 +165,19 @@ class Warehouse:
         *,
         encoder: str | None = None,
         include_private: bool = False,
+        with_audio: bool = False,
     ) -> Path:
-        """Write the HTML report, by default beside the warehouse."""
+        """Write the HTML report, by default beside the warehouse. `with_audio` adds voices."""
         from isophone.report.page import write_report
 
         file = Path(out) if out else self.path.with_name(f"{self.path.stem}-report.html")
-        write_report(self.path, file, encoder, include_private)
+        write_report(self.path, file, encoder, include_private, with_audio)
         return file
 
-    def status(self) -> Status:
+    def status(self, details: bool = True) -> Status:
         from isophone.warehouse.status import status
 
-        return status(self.path)
+        return status(self.path, details)
 
     def remove(
         self, *, language: str | None = None, corpus: str | None = None, speaker: str | None = None

@@ -13,32 +13,23 @@ from isophone.synthesis import speak
 
 CORPUS = "synthetic speech (eSpeak NG)"
 VARIANTS = ("m1", "f2", "m3", "f4")
-SENTENCES = {
-    ("synthetic-spanish", "es"): [
-        "Mi abuela vive en un pueblo pequeño cerca de las montañas.",
-        "Todas las mañanas compramos pan y naranjas en el mercado.",
-        "Los niños jugaban en la plaza cuando empezó a llover.",
-        "El tren de la noche llegará mañana con dos horas de retraso.",
-        "Quisiera saber dónde puedo encontrar una farmacia abierta.",
-    ],
-    ("synthetic-german", "de"): [
-        "Meine Großmutter wohnt in einem kleinen Dorf in den Bergen.",
-        "Jeden Morgen kaufen wir frisches Brot und Äpfel auf dem Markt.",
-        "Die Kinder spielten noch draußen, als es zu regnen begann.",
-        "Der Nachtzug wird morgen mit zwei Stunden Verspätung ankommen.",
-        "Ich möchte gern wissen, wo ich eine geöffnete Apotheke finde.",
-    ],
-}
+# One set alone, since two from one synthesiser would sound alike for that.
+SET = "synthetic-spanish"
+SENTENCES = [
+    "Mi abuela vive en un pueblo pequeño cerca de las montañas.",
+    "Todas las mañanas compramos pan y naranjas en el mercado.",
+    "Los niños jugaban en la plaza cuando empezó a llover.",
+    "El tren de la noche llegará mañana con dos horas de retraso.",
+    "Quisiera saber dónde puedo encontrar una farmacia abierta.",
+]
 
 
 def load_and_place(warehouse: Warehouse) -> PlaceResult:
     _refuse_a_study(warehouse.path)
     with TemporaryDirectory() as folder:
-        for (label, voice), sentences in SENTENCES.items():
-            for variant in VARIANTS:
-                for number, sentence in enumerate(sentences):
-                    file = Path(folder, label, f"{variant}-{number}.wav")
-                    speak(sentence, f"{voice}+{variant}", file)
+        for variant in VARIANTS:
+            for number, sentence in enumerate(SENTENCES):
+                speak(sentence, f"es+{variant}", Path(folder, SET, f"{variant}-{number}.wav"))
         notify(str(warehouse.ingest_atlas()))
         return warehouse.place(folder, name=CORPUS)
 

@@ -9,7 +9,9 @@ from dataclasses import fields
 from html.parser import HTMLParser
 
 import pyarrow as pa
+from typer.testing import CliRunner
 
+from isophone.cli import app
 from isophone.ingest.store.connection import reading
 from isophone.place.result import PlaceResult
 from isophone.report.contents import contents_of
@@ -32,12 +34,13 @@ PLACED = """
     insert into placed_sets by name
     select 'whisper-base' as encoder, 'gla' as language, 'Scottish Gaelic' as name,
         'close match' as verdict, 'It sounds like a Celtic language.' as summary,
-        ['One speaker.'] as caveats, 'reference audio' as basis, 53 as space_size, 30 as n_clips,
+        ['One speaker.'] as caveats, [] as notes,
+        'reference audio' as basis, 53 as space_size, 30 as n_clips,
         300 as duration_s;
     insert into placed_sets by name
     select 'whisper-base' as encoder, '../odd $1' as language, '<i>$1$' as name,
         'uncalibrated' as verdict, 'There are only confusion rates.' as summary, [] as caveats,
-        3 as n_clips, 30 as duration_s;
+        [] as notes, 3 as n_clips, 30 as duration_s;
     insert into placements by name
     select encoder, 'gla' as language, rank, neighbor, name as neighbor_name, subfamily,
         lda_cosine as distance, lda_cosine - 0.05 as distance_low,
@@ -89,9 +92,11 @@ def read_study(db, encoder=None):
 
 def unpacked(page):
     """The page with the text that it holds compressed, and without its packed numbers."""
-    data = json.loads(re.search('id="data">(.*?)</script>', page)[1])
-    texts = [gzip.decompress(base64.b64decode(x)) for x in (data["bulk"], data["pairs"]["texts"])]
-    return re.sub(r'"H4sI[^"]*"', "", page) + b"".join(texts).decode()
+    data = gzip.decompress(base64.b64decode(re.search('id="data">(.*?)</script>', page)[1]))
+    return (
+        re.sub(r'H4sI[^<]*|<script type="module">.*?</script>', "", page, flags=re.S)
+        + data.decode()
+    )
 
 
 def placed_in(db):
@@ -128,3 +133,10 @@ def words_of(page, element_id):
     with suppress(StopIteration):
         words.feed(page[page.rindex("<", 0, page.index(f' id="{element_id}"')) :])
     return " ".join("".join(words.parts).split())
+
+
+def isophone_sql(db, query):
+    """The rows that the command prints."""
+    result = CliRunner().invoke(app, ["sql", "--db", str(db), "--format", "json", query])
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)

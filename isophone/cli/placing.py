@@ -9,7 +9,7 @@ from isophone.api import Warehouse
 from isophone.base.progress import notify
 from isophone.cli.options import Donors, items
 from isophone.cli.output import Format, FormatOption, print_rows
-from isophone.cli.reporting import report
+from isophone.cli.reporting import WithAudio, report
 from isophone.cli.studying import print_findings
 from isophone.ingest import cli_options as opt
 
@@ -25,13 +25,20 @@ def place(
     ] = None,
     encoder: opt.Encoder = None,
     form: FormatOption = Format.TABLE,
-    top: Annotated[int, Option(min=1, help="Neighbours in the table. CSV and JSON have all.")] = 10,
+    top: Annotated[
+        int | None, Option(min=1, help="Neighbours to list for each set. CSV and JSON have all.")
+    ] = None,
+    details: Annotated[
+        bool,
+        Option("--details", help="Add the other measures, the encoder's guesses and all notes."),
+    ] = False,
     plot: Annotated[
         Path | None, Option(help="Draw the ranking and the t-SNE map to a PNG, SVG or PDF file.")
     ] = None,
     page: Annotated[
         Path | None, Option("--report", help="Write a plain page with a map to an HTML file.")
     ] = None,
+    with_audio: WithAudio = False,
     donors: Donors = None,
     split: opt.Split = None,
     tiers: opt.Tiers = None,
@@ -50,6 +57,7 @@ def place(
         encoder=encoder,
         plot=plot,
         report=page,
+        with_audio=with_audio,
         donors=items(donors),
         language=language,
         split=split,
@@ -60,13 +68,14 @@ def place(
         device=device,
     )
     if form is Format.TABLE:
-        print(describe(result, top))
+        print(describe(result, top, details))
     else:
         print_rows(duckdb.from_arrow(result.placements), form)
         for about in result.placed_sets.to_pylist():
-            summary = " ".join([f"{about['language']}:", about["summary"], *about["caveats"]])
+            sentences = [about["summary"], *about["caveats"], *about["notes"]]
+            summary = " ".join([f"{about['language']}:", *sentences])
             notify("\n".join(filter(None, [summary, strays_of(result, about)])))
-        if pairs := between_sets(result, top):
+        if pairs := between_sets(result, (top or 10) * len(result.placed_sets)):
             notify(pairs)
 
 
@@ -78,12 +87,9 @@ def demo(db: opt.Db = opt.DEFAULT_DB) -> None:
     warehouse = Warehouse(db)
     result = load_and_place(warehouse)
     warehouse.build()
-    print(
-        "These languages are the built-in atlas. Their vectors were computed beforehand from real "
-        "speech,\nwhich the table `sources` credits."
-    )
+    print("The study is the built-in atlas of real speech, which the table `sources` credits.")
     print_findings(warehouse)
-    print("\nThese sets are synthetic speech, made just now by eSpeak NG.\n")
+    print("\nThis set is synthetic speech, made just now by eSpeak NG.")
     print(describe(result, top=3), end="\n\n")
     print(f"{db} now holds the atlas. For a study of your own languages alone, use another --db.")
     report(db)

@@ -8,6 +8,11 @@ from typer import Option
 from isophone.api import Warehouse
 from isophone.ingest import cli_options as opt
 
+WithAudio = Annotated[
+    bool,
+    Option("--with-audio", help="Put some of your own clips in the page. It then holds voices."),
+]
+
 
 def report(
     db: opt.Db = opt.DEFAULT_DB,
@@ -18,7 +23,10 @@ def report(
     include_private: Annotated[
         bool, Option("--include-private", help="Allow a build whose units are speakers or files.")
     ] = False,
+    with_audio: WithAudio = False,
 ) -> None:
     """Write one HTML file of findings and figures, which opens offline."""
-    file = Warehouse(db).report(out, encoder=encoder, include_private=include_private)
+    file = Warehouse(db).report(
+        out, encoder=encoder, include_private=include_private, with_audio=with_audio
+    )
     print(f"The report is in {file}")

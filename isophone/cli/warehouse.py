@@ -29,9 +29,14 @@ def sql(
         print(overview())
 
 
-def status(db: opt.Db = opt.DEFAULT_DB) -> None:
+def status(
+    db: opt.Db = opt.DEFAULT_DB,
+    details: Annotated[
+        bool, Option("--details", help="List every corpus, language and note.")
+    ] = False,
+) -> None:
     """Show what is in the warehouse, and whether its marts are up to date."""
-    print(Warehouse(db).status())
+    print(Warehouse(db).status(details))
 
 
 def remove(

@@ -1,13 +1,14 @@
 """Placing the sets stored in a warehouse. `isophone place` and the build both come here."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
-from isophone.analytics.arrays import cosine_distances, row_chunks
+from isophone.analytics.arrays import cosine_distances, row_chunks, unit_rows
+from isophone.analytics.spaces.strays import likeness_to
 from isophone.place import verdict as verdicts
 from isophone.place import wording
 from isophone.place.inputs import Inputs
@@ -19,15 +20,15 @@ from isophone.warehouse.clips import Clips
 from isophone.warehouse.recording import recording_faults
 from isophone.warehouse.selection import space_without_strays
 from isophone.warehouse.spaces import CalibratedSpace, has_enough_clips
-from isophone.warehouse.tables import Row, rows_from
+from isophone.warehouse.tables import Row, from_rows, rows_from
 
 FEWEST_REFERENCES = 3
 FEWEST_FOR_PERCENTILE = 10
 N_EXPLAINED = 10
 SET_COLUMNS = (
     "encoder varchar, language varchar, name varchar, verdict varchar, p_family double, "
-    "summary varchar, caveats varchar[], percentile double, basis varchar, space varchar, "
-    "space_size integer, n_clips integer, n_speakers integer, duration_s double, "
+    "summary varchar, caveats varchar[], notes varchar[], percentile double, basis varchar, "
+    "space varchar, space_size integer, n_clips integer, n_speakers integer, duration_s double, "
     "n_strays integer, latitude double, longitude double"
 )
 # The columns of each of a placement's lists.
@@ -44,7 +45,7 @@ PARTS = {
     "points": "neighbor varchar, x double, y double",
     "clips": (
         "clip_id varchar, neighbor varchar, neighbor_name varchar, distance double, "
-        "is_stray boolean"
+        "own_distance double, is_stray boolean"
     ),
     "pairs": (
         "language_a varchar, language_b varchar, distance double, distance_low double, "
@@ -90,6 +91,7 @@ class Placer:
             "encoder": self.inputs.encoder["encoder"],
             "language": name,
             "name": own["name"],
+            "notes": list(wording.notes_of(found.ranking, own, len(clips))),
             "space_size": len(found.ranking) or None,
             "n_clips": len(clips),
             "n_speakers": clips.n_speakers or None,
@@ -128,7 +130,7 @@ class Placer:
             verdict = verdicts.NO_DIFFERENCES
         chance = chance if verdict in verdicts.LEAST_CHANCES else None
         clips = self._clip_rows(name)
-        strays = Counter(clip["neighbor_name"] for clip in clips if clip["is_stray"])
+        strays = sum(clip["is_stray"] for clip in clips)
         summary = wording.summary_of(verdict, ranking, _seconds(kept), chance)
         usual = [self._acoustics[other] for other in others if other in self._acoustics]
         faults = (
@@ -147,7 +149,7 @@ class Placer:
             "percentile": self._percentile(ranking),
             "basis": "reference audio",
             "space": measured.space.name,
-            "n_strays": strays.total(),
+            "n_strays": strays,
         }
         nearest = {row["neighbor"]: measured.points[row["number"]] for row in ranking}
         points = sound_map(measured.placed[name].points, nearest) if with_map and ranking else []
@@ -196,10 +198,12 @@ class Placer:
         known = measured.references[name]
         means = np.array([measured.points[number].centroids[0] for number in known.values()])
         distances = cosine_distances(own.points.vectors[:], means)
+        at_home = likeness_to(unit_rows(own.points.vectors[:]), 1.0 - own.is_stray)
         rows = rows_from(
             clip_id=own.points.ids,
             neighbor=np.array(list(known), object)[distances.argmin(axis=1)],
             distance=distances.min(axis=1),
+            own_distance=np.clip(1 - at_home, 0, 2),
             is_stray=own.is_stray,
         )
         return [row | {"neighbor_name": self.inputs.facts[row["neighbor"]]["name"]} for row in rows]
@@ -248,8 +252,12 @@ class Placer:
             if not np.isnan(row["distance"])
         ]
 
-    def every_clip(self) -> Iterator[Row]:
+    def every_clip(self) -> pa.Table:
         """What `clip_neighbors` would hold after a default build, for when there is none."""
+        rows = (row | {"encoder": self.inputs.encoder["encoder"]} for row in self._every_clip())
+        return from_rows(f"encoder varchar, role varchar, language varchar, {PARTS['clips']}", rows)
+
+    def _every_clip(self) -> Iterator[Row]:
         if not self.has_references:
             return
         known = self.measured.known

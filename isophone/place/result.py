@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from isophone.base.progress import notify
 from isophone.ingest.atlases.built_in import atlas_named
@@ -20,7 +21,7 @@ from isophone.place.inputs import read_inputs
 from isophone.place.placing import PARTS, SET_COLUMNS, Placer
 from isophone.warehouse.encoders import encoder_row
 from isophone.warehouse.project import raw_spans
-from isophone.warehouse.tables import from_rows
+from isophone.warehouse.tables import Row, from_rows
 
 SPANS = """
     select distinct * exclude (role, language) from {spans}
@@ -41,6 +42,9 @@ class PlaceResult:
     clip_spans: pa.Table
     set_distances: pa.Table  # from these sets to each other, and to those placed before
     explanations: pa.Table  # the rows of `explain_pair`, for each set and its ten nearest
+
+    def of_set(self, table: str, about: Row) -> list[Row]:
+        return getattr(self, table).filter(pc.field("language") == about["language"]).to_pylist()
 
 
 def place(

@@ -12,6 +12,11 @@ NO_DIFFERENCES = "references do not differ"
 LEAST_CHANCES = {CLOSE: 0.8, LOOSE: 0.5, NOTHING_CLOSE: 0.0}
 
 
+def ranks_languages(about: Row) -> bool:
+    """Whether to say how surely one is nearest. With nothing close, that would pass for a find."""
+    return about["verdict"] in (CLOSE, LOOSE, UNCALIBRATED)
+
+
 def rival_of(ranking: Sequence[Row]) -> Row | None:
     """The nearest reference of another family, or branch of Indo-European, than the first's."""
     classified = [row for row in ranking if row["subfamily"]]

@@ -11,11 +11,8 @@ from isophone.warehouse.comparisons import ALIKE, UNLIKE
 from isophone.warehouse.spaces import FEWEST_SECONDS
 from isophone.warehouse.tables import Row
 
-CONFIDENT = 0.8
-NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
 FEWEST_IN_REGION = 5
 FEW_CLIPS = 5
-MOST_NAMED = 3
 MIXTURE_SHARE = 0.15  # of the clips, which a set of one language seldom loses
 REGIONS = {
     "Australia": "Australia",
@@ -27,20 +24,24 @@ REGIONS = {
 }
 CONTACT_FAMILIES = ("Indo-European", "Pidgin", "Mixed Language")  # outside Eurasia
 OPENINGS = {
-    verdicts.CLOSE: "A close match: it sounds like {}.",
-    verdicts.LOOSE: "A loose match: it sounds somewhat like {}.",
-    verdicts.NOTHING_CLOSE: "Nothing in the references is close. It comes nearest to {}.",
-    verdicts.UNCALIBRATED: "Of these languages it sounds most like {}.",
+    verdicts.CLOSE: (
+        "It sounds {family}, and the chance that this is its {rank} is {chance}: a close match."
+    ),
+    verdicts.LOOSE: (
+        "It may be {family}, and the chance that this is its {rank} is {chance}: a loose match."
+    ),
+    verdicts.NOTHING_CLOSE: (
+        "Nothing is close: the nearest {rank} is {family}, and the chance that this is its own is "
+        "only {chance}."
+    ),
+    verdicts.UNCALIBRATED: (
+        "The nearest {rank} is {family}, but nobody has measured how often this encoder is right."
+    ),
 }
-WORD_LIST = (
-    "These are single words, which show far less of a language than connected speech does, so the "
-    "ranking is less reliable."
-)
+WORD_LIST = "These are single words, whose ranking is much less reliable than that of sentences."
 POOR_RECORDING = "It is recorded unlike its references, which weakens every likeness."
-NO_ATLAS = (
-    "This encoder has no built-in atlas, so its distances do not allow for microphones, and nobody "
-    "has measured how often its answers are right."
-)
+NO_ATLAS = "This encoder has no built-in atlas, so its distances do not allow for microphones."
+NO_DESCENT = "Sounding alike is no evidence of common descent."
 NO_DIRECTION = (
     "Nothing in the references is close: these recordings cannot be told from the average of all "
     "languages, so they have no distances. More speech, or a clearer recording, may give them some."
@@ -70,52 +71,33 @@ def summary_of(
             "This encoder has too few reference languages to rank, so there are only confusion "
             "rates. Add three or more with `isophone ingest audio CORPUS` and the same --encoder."
         )
-    return " ".join(_answer(verdict, ranking, chance))
-
-
-def _answer(verdict: str, ranking: Sequence[Row], chance: float | None) -> Iterator[str]:
-    opening, first = OPENINGS[verdict], ranking[0]
-    if first.get("p_nearest") is None or len(candidates := candidates_of(ranking)) == 1:
-        yield opening.format(first["neighbor_name"])
-    elif len(candidates) in NUMBERS:
-        yield opening.format(f"one of these {NUMBERS[len(candidates)]}: {_either(candidates)}")
-    else:
-        yield opening.format(f"several languages, such as {_either(ranking[:3])}")
-    if chance is not None:
-        group = first["subfamily"] or f"related to {first['neighbor_name']}"
-        percent = "over 99%" if chance > 0.99 else f"{chance:.0%}"
-        yield f"The chance that it is {group} is {percent}."
-    if verdict == verdicts.LOOSE and (rival := verdicts.rival_of(ranking)):
-        yield f"The nearest of another group is {rival['neighbor_name']} ({rival['subfamily']})."
-
-
-def mixture(strays: Counter[str], n_clips: int) -> Iterator[str]:
-    """From the number of strays that are nearest to each language."""
-    if not strays:
-        return
-    commonest = sorted(strays.items(), key=lambda item: (-item[1], item[0]))[:MOST_NAMED]
-    likenesses = [f"{count} most like {name}" for name, count in commonest]
-    if others := strays.total() - sum(count for _, count in commonest):
-        likenesses.append(f"{others} like others")
-    yield (
-        f"That leaves out {strays.total()} of the {n_clips} clips, for not belonging with the "
-        f"rest: {', '.join(likenesses)}."
+    first, chances = ranking[0], "over 99%" if (chance or 0) > 0.99 else f"{chance or 0:.0%}"
+    is_branch = first["subfamily"] != first["family"]
+    family = first["subfamily"] or f"kin to {first['neighbor_name']}"
+    rank = (
+        "group"
+        if not first["subfamily"] or first["is_contact"]
+        else "branch"
+        if is_branch
+        else "family"
     )
-    if strays.total() >= MIXTURE_SHARE * n_clips:
+    opening = OPENINGS[verdict].format(family=family, rank=rank, chance=chances)
+    rival = verdicts.rival_of(ranking) if verdict == verdicts.LOOSE else None
+    return opening + (f" The next is {rival['subfamily']}." if rival else "")
+
+
+def mixture(n_strays: int, n_clips: int) -> Iterator[str]:
+    if n_strays:
+        yield f"That leaves out {n_strays} of the {n_clips} clips, for not belonging with the rest."
+    if n_strays >= MIXTURE_SHARE * n_clips:
         yield "These recordings may be a mixture of languages, so listen to those clips."
 
 
-def candidates_of(ranking: Sequence[Row]) -> list[Row]:
-    """The first language, and as few others as it takes to be confident of holding the nearest."""
-    chosen, others = [ranking[0]], sorted(ranking[1:], key=lambda row: -row["p_nearest"])
-    while sum(row["p_nearest"] for row in chosen) < CONFIDENT:
-        chosen.append(others.pop(0))
-    return sorted(chosen, key=lambda row: row["rank"])
-
-
-def _either(rows: Sequence[Row]) -> str:
-    *others, last = (row["neighbor_name"] for row in rows)
-    return f"{', '.join(others)} or {last}"
+def sample_of(about: Row) -> str:
+    speakers = (
+        counted(about["n_speakers"], "speaker") if about["n_speakers"] else "speakers unknown"
+    )
+    return f"{counted(about['n_clips'], 'clip')}, {about['duration_s']:.0f} s, {speakers}"
 
 
 def explanation(nearest: Sequence[Row], measures: Sequence[Row]) -> str:
@@ -125,7 +107,7 @@ def explanation(nearest: Sequence[Row], measures: Sequence[Row]) -> str:
         own = [row for row in measures if row["language_b"] == neighbor["neighbor"]]
         for reading in (ALIKE, UNLIKE):
             if found := [_with_shared(row) for row in own if row["reading"] == reading]:
-                pair = f"This language and {neighbor['neighbor_name']}"
+                pair = f"This set and the reference {neighbor['neighbor_name']}"
                 sentences.append(f"{pair} are {reading} in {'; '.join(found)}.")
     return " ".join([*sentences, NO_CAUSE] if sentences else [])
 
@@ -135,19 +117,20 @@ def _with_shared(row: Row) -> str:
 
 
 def coverage_caveats(references: Sequence[Row], own: Row) -> Iterator[str]:
-    """What the references lack, since nothing can be found near a language that is not there.
-
-    `own` has the facts of the language that the set's label names, if it names one.
-    """
-    own_region = REGIONS.get(own["macroarea"])
-    if thin := thin_regions(references, own_region):
-        yield (
-            f"The {len(references)} references hardly cover the indigenous languages of "
-            f"{'its own region, ' if own_region else ''}{thin}, so a language from there may have "
-            "nothing like it here."
-        )
+    """What the references lack for the language that the set's label names, if it names one."""
+    if (region := REGIONS.get(own["macroarea"])) and (thin := thin_regions(references, region)):
+        yield f"The references hardly cover the indigenous languages of its own region, {thin}."
     if own["is_genealogical"] and not any(row["same_family"] for row in references):
         yield f"No reference is of its own family, {own['family']}."
+
+
+def notes_of(references: Sequence[Row], own: Row, n_clips: int) -> Iterator[str]:
+    """What need not bear on the answer."""
+    if references and not own["macroarea"] and (thin := thin_regions(references)):
+        yield f"The {len(references)} references hardly cover the indigenous languages of {thin}."
+    if references and n_clips < FEWEST_CLIPS:
+        more = f"About {(FEWEST_CLIPS - n_clips) * 13} s more of speech would do."
+        yield f"No FID: it takes {FEWEST_CLIPS} clips, and there are {n_clips}. {more}"
 
 
 def thin_regions(languages: Sequence[Row], only: str | None = None) -> str:
@@ -175,12 +158,10 @@ def recording_caveats(faults: Iterable[Row], is_word_list: bool, is_calibrated: 
 
 def sample_caveats(n_clips: int, n_speakers: int, n_shared: int) -> list[str]:
     caveats = {
-        f"The evidence is only {counted(n_clips, 'clip')}, and other sentences could well give "
-        "another ranking.": n_clips < FEW_CLIPS,
-        "With fewer than three known speakers, the intervals rest mostly on how much other "
-        "speakers may differ, which the set itself cannot show.": n_speakers < 3,
-        f"No FID: it takes {FEWEST_CLIPS} clips, and there are {n_clips}. "
-        f"About {(FEWEST_CLIPS - n_clips) * 13} s more of speech would do.": n_clips < FEWEST_CLIPS,
+        f"The evidence is only {counted(n_clips, 'clip')}, so other sentences could rank "
+        "differently.": n_clips < FEW_CLIPS,
+        "With under three known speakers, the intervals rest on how much others' voices "
+        "differ.": n_speakers < 3,
         f"The references hold this same audio in {counted(n_shared, 'clip')}, "
         "left out for this placement.": n_shared > 0,
     }

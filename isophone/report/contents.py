@@ -66,9 +66,10 @@ def _sections(study: Study) -> list[Section]:
             "distances",
             "Distances",
             [
-                *([] if is_local else [world.world_map(study)]),
                 distances.closest(study),
+                distances.surprises(study),
                 distances.heat_map(study),
+                *([] if is_local else [world.world_map(study)]),
                 space.scatter(study),
                 distances.profiles(study),
             ],

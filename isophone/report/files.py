@@ -1,105 +1,71 @@
 """Figures as SVG, PDF or PNG files: all those of the report, or the picture of one placement."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import wrap
-
-import numpy as np
-from more_itertools import map_reduce
 
 from isophone.base.atomic_files import replacing
 from isophone.base.errors import IsophoneError
 from isophone.place.result import PlaceResult
+from isophone.place.wording import NO_DESCENT, sample_of
 from isophone.report.contents import chosen_views, contents_of
-from isophone.report.drawing.chart import GREY, Chart
-from isophone.report.drawing.formats import ImageFormat, check_plot_path, format_of
-from isophone.report.drawing.looks import Look
-from isophone.report.drawing.rendering import Drawing, charted, figure_style, save
+from isophone.report.drawing.looks import IMAGE_FORMATS, Look
+from isophone.report.drawing.rendering import Drawing, check_fonts, format_of, save, svg_of
 from isophone.report.drawing.roster import Roster, neighbors_of, shortened
+from isophone.report.drawing.sheet import Sheet, Spec, stacked
 from isophone.report.figures import placed
 from isophone.report.study import Study
 from isophone.warehouse.tables import Row
 
-__all__ = ["check_plot_path", "plot_placement", "write_figures"]
-
-MARGIN = 100  # left of a ranking, for its names
 NEEDS_COLOUR = "dialect-colours"
-CLOSING = "Sounding alike is no evidence of common descent."
 
 
 def write_figures(
-    study: Study,
-    folder: Path,
-    image_format: ImageFormat,
-    look: Look | None = None,
-    only: Sequence[str] = (),
-) -> list[Path]:
+    study: Study, folder: Path, image_format: str, look: Look, only: Sequence[str] = ()
+) -> None:
     """One file for each figure that the study has results for, or for each that `only` names."""
     contents = contents_of(study)
     present = {name: view for name, view in contents.views.items() if view.drawing}
-    if look and look.is_grey:
+    if look.is_grey:
         present.pop(NEEDS_COLOUR, None)
-    drawings = {
-        folder / f"{name}.{image_format}": view.drawing
-        for name, view in chosen_views(present, only).items()
-        if view.drawing
-    }
-    if not drawings:
+    if not (views := chosen_views(present, only)):
         raise IsophoneError("There is nothing to draw. `isophone status` says why.")
-    folder.mkdir(parents=True, exist_ok=True)
     names = [*study.roster.names, *(one.about["name"] for one in contents.placed)]
-    with figure_style(names, image_format):
-        for file, drawing in drawings.items():
-            save(charted(drawing, study.roster, look), file, look)
-    return list(drawings)
+    check_fonts(names, image_format)
+    for name, view in views.items():
+        if view.drawing:
+            save(svg_of(view.drawing, study.roster, look, name), folder / f"{name}.{image_format}")
+
+
+def check_plot_path(file: Path) -> None:
+    if format_of(file) not in IMAGE_FORMATS:
+        raise IsophoneError(f"Cannot draw to {file}. End its name with .png, .svg or .pdf.")
+    if file.is_dir():
+        raise IsophoneError(f"{file} is a folder. Name a file to write.")
 
 
 def plot_placement(result: PlaceResult, file: Path) -> None:
     """For each set its verdict, ranking, confusion bars and t-SNE map, as far as it has them."""
-    check_plot_path(file)
-    sets = result.placed_sets.to_pylist()
-    if not sets:
+    if not (sets := result.placed_sets.to_pylist()):
         raise IsophoneError("Nothing was placed, so there is nothing to draw.")
     roster = Roster(neighbors_of(result.placements.to_pylist()))
-    rankings, confusions, maps = (
-        map_reduce(table.to_pylist(), lambda row: row["language"])
-        for table in (result.placements, result.language_confusions, result.placement_maps)
-    )
+    check_fonts([*roster.names, *(about["name"] for about in sets)], format_of(file))
 
-    def draw(chart: Chart) -> None:
-        top = 0.0
-        for about in sets:
-            parts = (rows.get(about["language"], []) for rows in (rankings, confusions, maps))
-            top = _draw_set(chart, top, about, *parts) - 30
+    def draw(sheet: Sheet) -> Spec:
+        return stacked([part for about in sets for part in _parts(sheet, result, about)])
 
-    with figure_style([*roster.names, *(about["name"] for about in sets)], format_of(file)):
-        chart = charted(Drawing(draw, CLOSING), roster)
-        with replacing(file) as draft:
-            save(chart, draft)
+    with replacing(file) as draft:
+        save(svg_of(Drawing(draw, NO_DESCENT), roster, Look(), file.name), draft)
 
 
-def _draw_set(
-    chart: Chart,
-    top: float,
-    about: Row,
-    ranking: list[Row],
-    confusions: list[Row],
-    points: list[Row],
-) -> float:
-    """Draw down from `top`, and return the lowest point reached."""
-    chart.text(0, top, f"{shortened(about['name'])}: {about['verdict']}", size=11, weight="bold")
-    chart.text(0, top - 13, f"{placed.stamp_of(about)} {placed.sample_of(about)}.", color=GREY)
-    summary = wrap(about["summary"], 190 if points else 115)
-    for line, words in enumerate(summary):
-        chart.text(0, top - 26 - 10 * line, words)
-    top = bottom = top - 44 - 10 * len(summary)
-    for rows, draw in ((ranking, placed.draw_ranking), (confusions, placed.draw_confusions)):
-        if shown := rows[: placed.TOP]:
-            chart.origin = np.array([MARGIN, bottom])
-            draw(chart, shown)
-            bottom -= placed.PITCH * len(shown) + 55
-    if points:
-        chart.origin = np.array([MARGIN + chart.width, top])
-        placed.draw_map(chart, points, about)
-        bottom = min(bottom, top - placed.MAP_SIZE - 30)
-    return bottom
+def _parts(sheet: Sheet, result: PlaceResult, about: Row) -> Iterator[Spec]:
+    facts = f"{placed.stamp_of(about)} {sample_of(about)}."
+    title = {"text": f"{shortened(about['name'])}: {about['verdict']}", "fontSize": 11}
+    title |= {"subtitle": [facts, *wrap(about["summary"], 130)], "subtitleFontSize": 8}
+    yield sheet.marks("point", []) | {"title": title, "width": 1, "height": 1}
+    if ranking := result.of_set("placements", about)[: placed.TOP]:
+        yield sheet.with_legends(placed.draw_ranking(about, sheet, ranking))
+    if confusions := result.of_set("language_confusions", about)[: placed.TOP]:
+        yield sheet.with_legends(placed.draw_confusions(sheet, confusions))
+    if points := result.of_set("placement_maps", about):
+        yield sheet.with_legends(placed.draw_map(about, sheet, points))

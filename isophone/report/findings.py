@@ -6,12 +6,12 @@ from statistics import mode
 from more_itertools import map_reduce
 
 from isophone.base.progress import counted
+from isophone.base.templates import filled, joined, p_is
 from isophone.ingest.measures.records import title_of
-from isophone.place.wording import thin_regions
+from isophone.place.wording import NO_DESCENT, thin_regions
 from isophone.report.figures import controls, correlations, distances, robustness, trees
 from isophone.report.figures.placed import PlacedSet
 from isophone.report.study import Study
-from isophone.report.wording import filled, joined, p_is
 from isophone.warehouse.tables import Row
 
 NEAREST = """
@@ -33,49 +33,23 @@ SAID_ELSEWHERE = ("geographic_km", "training", "recording")
 SIGNIFICANT = 0.05
 ENOUGH_TO_GENERALISE = 10
 MOST_VERDICTS = 4
-DOUBTS = {
-    "unknown speakers": "Speakers are unknown",
-    "few speakers": "There are few speakers",
-    "dominant speaker": "One speaker made most of the clips",
-    "different corpus": "The recordings come from another corpus than the rest",
-    "two clusters": "The clips fall into two clusters",
-    "unstable position": "The distances change most from sample to sample",
-    "no direction": "The sample cannot be told from the centre of the space",
-    "word list": "There are only single words",
-    "noisy": "The recordings are much noisier than the rest",
-    "narrow band": "The recordings lack the higher frequencies",
-    "clipped": "The recordings are clipped",
-}
 
 
 def answer(study: Study, placed: list[PlacedSet]) -> list[str]:
-    parts = [_no_differences] if study.is_noise else [_closest, _correlations]
-    found = [*_verdicts(placed), *(sentence for part in parts for sentence in part(study))]
-    return found or [study.worded("There is nothing to compare yet: distances take two languages.")]
-
-
-def sureness(study: Study, placed: list[PlacedSet]) -> list[str]:
-    parts = [_doubts] if study.is_noise else [_controls, _support, _doubts]
-    caveats = [
-        f"{one.about['name']}: {one.about['caveats'][0]}"
-        for one in placed[:1]
-        if one.about["caveats"]
+    parts = [_closest, _nearest, _correlations, _controls, _other_measures, _tree]
+    found = [
+        one for part in ([_no_differences] if study.is_noise else parts) for one in part(study)
     ]
-    found = (sentence for part in parts for sentence in part(study))
-    return [*caveats, *found, "Sounding alike is no evidence of common descent."]
-
-
-def others(study: Study) -> list[str]:
-    parts = [] if study.is_noise else [_nearest, _other_measures, _tree, _surprises]
-    return [sentence for part in parts for sentence in part(study)]
+    found += _verdicts(placed)
+    return found or [study.worded("There is nothing to compare yet: distances take two languages.")]
 
 
 def limits(study: Study) -> list[str]:
     opening = (
-        "Contact, accent, speakers and microphones all bring recordings closer, and the encoder "
-        "does not say what it hears."
+        f"{NO_DESCENT} Contact, accent, speakers and microphones all bring recordings closer, and "
+        "the encoder does not say what it hears."
     )
-    parts = (_space, _coverage, _training, _samples, _notes)
+    parts = (_support, _doubts, _stability, _space, _coverage, _training, _notes)
     return [opening, *(sentence for part in parts for sentence in part(study))]
 
 
@@ -98,27 +72,21 @@ def _no_differences(study: Study) -> Iterator[str]:
 def _closest(study: Study) -> Iterator[str]:
     if not (pairs := study.rows(distances.CLOSEST)):
         return
-    first, *others = pairs[:3]
+    first = pairs[0]
     if first["lda_cosine"] is None:
         yield (
             f"The mean vectors of {study.roster.pair(first)} have a cosine distance of "
             f"{first['raw_cosine']:.3f}. Only other languages can show whether that is close."
         )
         return
-    interval = filled(", 90% interval {lda_cosine_low:.2f} to {lda_cosine_high:.2f}", first)
-    distance = f"{first['lda_cosine']:.2f}{interval or ', with no interval'}"
-    if not others:
+    form = "{lda_cosine:.2f}[, 90% interval {lda_cosine_low:.2f} to {lda_cosine_high:.2f}]"
+    distance, high = filled(form, first), first["lda_cosine_high"] or -1
+    if len(pairs) == 1:
         yield f"The speech distance between {study.roster.pair(first)} is {distance}."
         return
-    following = "; ".join(
-        f"{study.roster.pair(row)} ({row['lda_cosine']:.2f}"
-        f"{filled(', {lda_cosine_low:.2f} to {lda_cosine_high:.2f}', row)})"
-        for row in others
-    )
-    sentence = f"{study.roster.pair(first)} sound most alike ({distance}). Next come {following}."
-    high, low = first["lda_cosine_high"], others[0]["lda_cosine_low"]
-    overlaps = high is not None and low is not None and high >= low
-    yield sentence + (" The first two intervals overlap, so their order is unsure." * overlaps)
+    overlap = " The next pair's interval overlaps theirs, so the order is unsure."
+    is_unsure = high >= (pairs[1]["lda_cosine_low"] or 0)
+    yield f"{study.roster.pair(first)} sound most alike ({distance}).{overlap * is_unsure}"
 
 
 def _nearest(study: Study) -> Iterator[str]:
@@ -243,13 +211,6 @@ def _doubts(study: Study) -> Iterator[str]:
         yield " ".join(found)
 
 
-def _surprises(study: Study) -> Iterator[str]:
-    rows = study.columns(correlations.RESIDUALS)[:3].to_pylist()
-    if len(study.analysed) >= ENOUGH_TO_GENERALISE and rows:
-        pairs = "; ".join(study.roster.pair(row) for row in rows)
-        yield f"These sound more alike than geography and vocabulary predict: {pairs}."
-
-
 def _space(study: Study) -> Iterator[str]:
     space = study.space
     if any(row["lda_cosine"] is not None for row in study.rows(distances.CLOSEST)):
@@ -281,12 +242,7 @@ def _training(study: Study) -> Iterator[str]:
         )
 
 
-def _samples(study: Study) -> Iterator[str]:
-    names = map_reduce(
-        study.rows(robustness.QUALITY), lambda row: row["finding"], lambda row: row["name"]
-    )
-    if names:
-        yield " ".join(f"{DOUBTS[doubt]} for {joined(own, 4)}." for doubt, own in names.items())
+def _stability(study: Study) -> Iterator[str]:
     if rows := study.rows(robustness.STABILITY):
         largest = max(rows, key=lambda row: row["sample_size"])
         yield filled(

@@ -1,20 +1,36 @@
-"""What the two pages share: their templates, and figures as inline SVG."""
+"""What the two pages share: the explorer, the scripts and the templates."""
 
+import base64
+import hashlib
 import re
+from pathlib import Path
+from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+import vl_convert
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from isophone.report.drawing.looks import Look
-from isophone.report.drawing.rendering import DATA, Drawing, InlinePicture, charted, inline
+from isophone.base.atomic_files import replacing
+from isophone.place.wording import sample_of
+from isophone.report.drawing.rendering import DATA
 from isophone.report.drawing.roster import Roster
-from isophone.report.figures.placed import sample_of
+from isophone.report.drawing.sheet import Sheet
+from isophone.report.explorer import explorer_map
+from isophone.report.pair_data import packed_json
+from isophone.warehouse.tables import Row
 
-# On a phone that is 390 pixels wide, the labels of a figure this wide are 9 pixels high.
-NARROW = Look(width=275)
+SCRIPTS = ("pairs.js", "figures.js", "map.js", "panel.js", "choosing.js")
 
 
-def template(name: str) -> Template:
+def write_page(file: Path, template: str, data: Row, audio: Row, **words: Any) -> None:
+    sheet = Sheet(Roster([]))
+    data = data | {
+        "map": explorer_map(sheet),
+        "datasets": data.get("datasets", {}) | sheet.datasets,
+    }
+    own = "\n".join((DATA / name).read_text("utf-8") for name in SCRIPTS)
+    scripts = [vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed"), own]
+    digests = (base64.b64encode(hashlib.sha256(one.encode()).digest()).decode() for one in scripts)
     pages = Environment(
         loader=FileSystemLoader(DATA),
         autoescape=True,
@@ -22,15 +38,12 @@ def template(name: str) -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     pages.filters |= {"prose": _prose, "sample": sample_of}
-    return pages.get_template(name)
-
-
-def pictures_of(drawing: Drawing, roster: Roster, name: str) -> list[InlinePicture]:
-    """One for a wide screen or for paper, and one for a phone. Call it in `figure_style`."""
-    looks = {name: Look(), f"{name}-narrow": NARROW}
-    return [inline(charted(drawing, roster, look), own) for own, look in looks.items()]
+    html = pages.get_template(template).render(
+        **words, data=packed_json(data), audio=audio, scripts=scripts, digests=list(digests)
+    )
+    with replacing(file) as draft:
+        draft.write_text(html, encoding="utf-8", newline="\n")
 
 
 def _prose(text: str) -> Markup:

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from isophone.base.progress import counted
+from isophone.base.templates import filled, joined
 from isophone.ingest.measures.records import title_of
 from isophone.ingest.store.sources import BUILT_IN_ATLAS
+from isophone.place.wording import sample_of
 from isophone.report.figures import controls, correlations, distances, network, robustness, trees
-from isophone.report.figures.placed import PlacedSet, sample_of
+from isophone.report.figures.placed import PlacedSet
 from isophone.report.study import Study
-from isophone.report.wording import filled, joined
 from isophone.warehouse.atlas import BOTH
 from isophone.warehouse.spaces import (
     FEWEST_CLIPS,
@@ -319,8 +320,8 @@ def _controls(study: Study) -> Iterator[str | Work]:
 def _trees(study: Study) -> Iterator[str | Work]:
     for tree in study.rows(trees.TREES):
         if tree["kind"] == "overall":
-            support = filled(", with support from {n_replicates} resamples of the speakers", tree)
-            yield f"Dendrograms were built by UPGMA{support}."
+            draws = filled(", with support from {n_replicates} ", tree)
+            yield f"Dendrograms were built by UPGMA{draws and draws + trees.support_source(study)}."
     for tree in study.rows(trees.TREES):
         if tree["kind"] == "consensus":
             yield filled(

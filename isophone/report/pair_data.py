@@ -24,13 +24,13 @@ PREDICTED = """
 """
 MEASURES = "select distinct measure from measure_distances order by 1"
 MEASURE = """
-    select language_a, language_b, distance, n_compared, shared
+    select language_a, language_b, distance, shared
     from measure_distances where measure = $measure and language_a < language_b
 """
 MANY_PAIRS = 25_000
 
 
-def packed_pairs(study: Study) -> Row:
+def packed_pairs(study: Study) -> tuple[Row, str]:
     """Columns of whole numbers, with a place for each pair in the upper triangle."""
     keys = sorted(row["language"] for row in study.analysed)
     upper = np.triu_indices(len(keys), 1)
@@ -40,7 +40,7 @@ def packed_pairs(study: Study) -> Row:
     for name, table, column in _columns(study):
         if pa.types.is_string(table[column].type):
             encoded = table[column].combine_chunks().dictionary_encode()
-            table, texts[name] = table.set_column(4, column, encoded.indices), encoded.dictionary
+            table, texts[name] = table.set_column(3, column, encoded.indices), encoded.dictionary
         values = square_of(table, column, keys)[upper]
         if not np.isnan(values).all():
             is_exact = pa.types.is_integer(table[column].type) or name == "geographic_km"
@@ -51,12 +51,11 @@ def packed_pairs(study: Study) -> Row:
     return {
         "keys": keys,
         "scales": scales,
-        "numbers": _packed(b"".join(blocks)),
-        "texts": packed_json({name: own.to_pylist() for name, own in texts.items()}),
+        "texts": {name: own.to_pylist() for name, own in texts.items()},
         "titles": {row["measure"]: title_of(row["measure"]) for row in study.rows(MEASURES)},
         "unusual": comparisons.UNUSUAL_SHARE,
         "fewest": comparisons.FEWEST_PAIRS_TO_JUDGE,
-    }
+    }, _packed(b"".join(blocks))
 
 
 def _columns(study: Study) -> Iterator[tuple[str, pa.Table, str]]:
@@ -64,8 +63,7 @@ def _columns(study: Study) -> Iterator[tuple[str, pa.Table, str]]:
         yield from ((column, table, column) for column in table.column_names[2:])
     for name in (row["measure"] for row in study.rows(MEASURES)):
         table = study.unkept(MEASURE, measure=name)
-        yield from ((name, table, "distance"), (f"{name}:n", table, "n_compared"))
-        yield f"{name}:shared", table, "shared"
+        yield from ((name, table, "distance"), (f"{name}:shared", table, "shared"))
 
 
 def _planes(values: Floats) -> bytes:

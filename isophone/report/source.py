@@ -9,8 +9,10 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from isophone.base.sql import literal
+from isophone.base.templates import filled
+from isophone.ingest.measures.records import title_of
 from isophone.report.drawing.rendering import Drawing
-from isophone.report.wording import filled
+from isophone.report.drawing.sheet import Spec
 from isophone.warehouse.tables import Row
 
 
@@ -71,18 +73,18 @@ class Source:
     def drawn(
         self,
         topic: Topic,
-        draw: Callable[..., None],
+        draw: Callable[..., Spec],
         templates: Sequence[str],
         stamp: str,
         **values: str,
     ) -> View:
-        """`draw` gets a chart and each query's rows."""
+        """`draw` gets a sheet and each query's rows."""
         results = {self.sql(one, **values): self.columns(one, **values) for one in templates}
         inputs = [
             (self.columns if isinstance(one, OfPairs) else self.rows)(one, **values)
             for one in templates
         ]
-        return View(topic, results, stamp, Drawing(lambda chart: draw(chart, *inputs), stamp))
+        return View(topic, results, stamp, Drawing(lambda sheet: draw(sheet, *inputs), stamp))
 
     def tabled(self, topic: Topic, columns: Mapping[str, str], template: str, stamp: str) -> View:
         results = {self.sql(template): self.columns(template)}
@@ -94,6 +96,7 @@ class Source:
 
 def table_of(rows: Sequence[Row], columns: Mapping[str, str]) -> Table:
     """`columns` has a template for each header. Columns with nothing known are left out."""
+    rows = [row | {"title": title_of(row["measure"])} if "measure" in row else row for row in rows]
     cells = {header: [filled(form, row) for row in rows] for header, form in columns.items()}
     shown = {header: column for header, column in cells.items() if any(column)}
     keys = ("language", "language_a", "language_b")

@@ -13,6 +13,7 @@ from isophone.base.progress import plural
 from isophone.base.sql import literal
 from isophone.ingest.store.freshness import Freshness, build_command, freshness
 from isophone.report.drawing.roster import Roster, neighbors_of, shortened
+from isophone.report.drawing.sheet import Spec
 from isophone.report.source import Source, Topic, View
 from isophone.warehouse.matrix import study_names
 from isophone.warehouse.publishing import choose_space
@@ -89,7 +90,7 @@ class Study(Source):
     def figure(
         self,
         topic: Topic,
-        draw: Callable[..., None],
+        draw: Callable[..., Spec],
         *templates: str,
         absence: str | None = None,
         takes_subset: bool = False,

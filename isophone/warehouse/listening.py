@@ -12,27 +12,41 @@ from isophone.warehouse.tables import Row
 # Stretches of one file with less than this between them are given as one.
 LONGEST_GAP_S = 5
 MOST_PLACES = 3
+LONGEST_PATH = 40  # in a brief table
 
 
-def stray_table(strays: Sequence[Row], spans: Sequence[Row], label: str | None = None) -> str:
-    """From rows of `clip_neighbors` and `clip_spans`. `label` heads a column of their languages."""
+def stray_table(
+    strays: Sequence[Row], spans: Sequence[Row], label: str | None = None, is_brief: bool = True
+) -> str:
+    """From rows of `clip_neighbors` and `clip_spans`. `label` heads a column of their languages.
+
+    A brief one has one short line for each clip.
+    """
     spans_of = map_reduce(spans, lambda span: span["clip_id"])
     rows = [
         (_places(spans_of.get(clip["clip_id"], [])), clip["language"], _likeness(clip))
         for clip in strays
     ]
     lines = [
-        [*place, *((language, likeness) if turn == 0 else ("", ""))]
+        [
+            _tail(path) if is_brief else path,
+            times,
+            *([language, likeness] if turn == 0 else ["", ""]),
+        ]
         for places, language, likeness in sorted(rows)
-        for turn, place in enumerate(places)
+        for turn, (path, times) in enumerate(places[:1] if is_brief else places)
     ]
     columns = zip(["file", "times", label, "sounds like"], zip(*lines, strict=True), strict=True)
-    return tabulate({t: cells for t, cells in columns if t}, "keys", disable_numparse=True)
+    return tabulate({t: cells for t, cells in columns if t}, "keys", "plain", disable_numparse=True)
 
 
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds, 1), 60)
     return f"{minutes:.0f}:{rest:04.1f}"
+
+
+def _tail(path: str) -> str:
+    return path if len(path) <= LONGEST_PATH else f"...{path[3 - LONGEST_PATH :]}"
 
 
 def _likeness(clip: Row) -> str:

@@ -22,6 +22,7 @@ class Neighbors(NamedTuple):
 
     neighbor: Texts
     distance: Floats
+    own_distance: Floats
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Selection:
         """Each clip's nearest language, of these or `others`. Its own is taken without it."""
         clips, known = self.points, [one for one in (self.used, others) if one]
         names = np.array([name for one in known for name in one.names], object)
-        found = Neighbors(np.full(len(clips), None), np.full(len(clips), np.nan))
+        found = Neighbors(np.full(len(clips), None), *np.full((2, len(clips)), np.nan))
         if len(names) < 2:
             return found
         directions = unit_rows(np.vstack([one.centroids for one in known])).astype(np.float32)
@@ -61,6 +62,7 @@ class Selection:
             own = unit_rows(clips.vectors[rows])
             likenesses = own @ directions.T
             at_home = likeness_to(own, self.is_used[rows].astype(float))
+            found.own_distance[rows] = np.clip(1 - at_home, 0, 2)
             likenesses[:, code] = np.where(self.is_stray[rows], -np.inf, at_home)
             found.neighbor[rows] = names[likenesses.argmax(axis=1)]
             found.distance[rows] = np.clip(1 - likenesses.max(axis=1), 0, 2)

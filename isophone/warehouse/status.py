@@ -8,9 +8,9 @@ from textwrap import fill, indent
 
 from duckdb import DuckDBPyConnection as Connection
 
-from isophone.base.progress import counted
+from isophone.base.progress import counted, listed
 from isophone.base.sql import has_relation, scalar
-from isophone.ingest.measures.records import title_of
+from isophone.base.templates import filled
 from isophone.ingest.store.connection import reading
 from isophone.ingest.store.freshness import Freshness, freshness, freshness_message
 from isophone.warehouse.listening import stray_table
@@ -37,23 +37,15 @@ WAITING = """
     group by all order by all
 """
 CLOSEST = """
-    select a.name, b.name, lda_cosine, lda_cosine_low, lda_cosine_high
-    from language_distances
-    inner join languages as a on a.language = language_a
-    inner join languages as b on b.language = language_b
+    select name_a, name_b, lda_cosine, lda_cosine_low, lda_cosine_high from language_distances
     where encoder = ? and language_a < language_b and lda_cosine is not null
-    order by lda_cosine, language_a, language_b limit 5
+    order by lda_cosine, raw_cosine, language_a, language_b limit 3
 """
 CORRELATIONS = """
     select if(comparison = 'emb_geo', 'geography', 'vocabulary'), r, mantel_p, n_languages
     from mantel_tests
     where encoder = ? and language_group = 'Overall' and comparison in ('emb_geo', 'emb_lex')
     order by comparison
-"""
-CONTROLLED = """
-    select measure, r, r_low, r_high, permutation_p, n_languages from controlled_correlations
-    where encoder = ? and controls = 'all' and measure in ('geographic_km', 'training')
-    order by measure
 """
 STRAYS = """
     select clip_id, language, neighbor_name, distance, is_used
@@ -62,13 +54,8 @@ STRAYS = """
     order by distance, clip_id
 """
 SPANS = "from clip_spans where clip_id in (select unnest(?))"
-MOST_STRAYS = 10
-COMBINED = """
-    select 'both', emb_geo_lex, model_permutation_p, terms.n_languages
-    from distance_correlations inner join regression_terms as terms using (encoder)
-    where encoder = ? and language_group = 'Overall' and term = 'intercept'
-        and emb_geo_lex is not null and model_permutation_p is not null
-"""
+MOST_STRAYS = 3
+MOST_LISTED, MOST_NOTES = 8, 3
 
 
 @dataclass(frozen=True)
@@ -82,53 +69,59 @@ class Status:
         return "\n".join([*self.contents, self.freshness_message, *self.notes])
 
 
-def status(db: Path) -> Status:
+def status(db: Path, details: bool = True) -> Status:
+    """Without `details`, long lists are cut short, so that it fits one screen."""
     with reading(db) as con:
-        contents = [*_corpora(con), *_encoders(con), *_releases(con), *_unfinished(con)]
-        return Status(
-            contents or ["The warehouse is empty."],
-            freshness(con),
-            freshness_message(con),
-            build_notes(con),
-        )
+        corpora, notes = _corpora(con), build_notes(con)
+        if not details:
+            corpora, notes = _first(corpora, MOST_LISTED // 2), _first(notes, MOST_NOTES)
+        contents = [*corpora, *_encoders(con, details), *_releases(con), *_unfinished(con)]
+        contents = contents or ["The warehouse is empty."]
+        return Status(contents, freshness(con), freshness_message(con), notes)
+
+
+def _first(lines: list[str], most: int) -> list[str]:
+    more = f"  `isophone status --details` lists {len(lines) - most} more."
+    return [*lines[:most], more] if len(lines) > most + 1 else lines
 
 
 def findings(db: Path) -> str:
     """The few lines that a build ends with."""
     with reading(db) as con:
         spaces = con.execute(
-            "select encoder, recipe, unit, n_languages, languages_differ from spaces "
+            "select encoder, recipe, unit, n_languages, languages_differ, is_default from spaces "
             "order by is_default desc, encoder"
         ).fetchall()
         lines = [line for space in spaces for line in _findings_of(con, *space)]
         notes = build_notes(con, "clips|languages|language_distances|distance_correlations")
     lines = lines or ["Built, but there are no clips yet. Add some with `isophone ingest audio`."]
-    return "\n".join([*lines, *(["Notes:", *notes] if notes else [])])
+    return "\n".join([*lines, *(["Notes:", *_first(notes, MOST_NOTES)] if notes else [])])
 
 
 def _findings_of(
-    con: Connection, encoder: str, recipe: str, unit: str, n_languages: int, differ: bool | None
+    con: Connection,
+    encoder: str,
+    recipe: str,
+    unit: str,
+    n: int,
+    differ: bool | None,
+    is_main: bool,
 ) -> list[str]:
-    size = counted(n_languages, noun_for(unit))
+    size = counted(n, noun_for(unit))
     lines = [f"Built distances for {size} ({encoder}, {recipe} recipe)."]
-    if n_languages < 2:
+    if n < 2:
         lines = [f"No distances ({encoder}): {size} had enough clips, and it takes two."]
-    if differ is False:  # the notes say so, and there is nothing else to say
+    if differ is False or not is_main:  # the notes say so if they cannot be told apart
         return lines
-    if closest := con.execute(CLOSEST, [encoder]).fetchall():
-        lines.append("Closest pairs, by lda_cosine, with 90% intervals:")
-        for a, b, distance, low, high in closest:
-            interval = "no interval" if low is None else f"{low:.2f} to {high:.2f}"
-            lines.append(f"  {distance:.2f}  {a} and {b} ({interval})")
-    for query in (CORRELATIONS, COMBINED):
-        for measure, r, p, n in con.execute(query, [encoder]).fetchall():
-            doubt = ", which chance could give" if p >= 0.05 else ""
-            lines.append(f"Correlation with {measure} {r:.2f} (p = {p:.3f}, n = {n}){doubt}.")
-    for measure, r, low, high, p, n in con.execute(CONTROLLED, [encoder]).fetchall():
-        lines.append(
-            f"Correlation with {title_of(measure)}, given the controls, {r:.2f} "
-            f"(p = {p:.3f}, n = {n}), with a 90% interval of {low:.2f} to {high:.2f}."
+    if closest := rows_of(con.sql(CLOSEST, params=[encoder])):
+        lines.append("These sound most alike, where 0 is the same and 1 is no likeness:")
+        interval = "[ (90% interval {lda_cosine_low:.2f} to {lda_cosine_high:.2f})]"
+        lines += (
+            filled("  {lda_cosine:.2f}  {name_a} and {name_b}" + interval, r) for r in closest
         )
+    for measure, r, p, n in con.execute(CORRELATIONS, [encoder]).fetchall():
+        link = "shows no clear link with" if p >= 0.05 else "follows" if r > 0 else "runs against"
+        lines.append(f"Sound {link} {measure} (r = {r:.2f}, p = {p:.3f}, n = {n}).")
     return [*lines, *_strays(con, encoder, noun_for(unit))]
 
 
@@ -141,7 +134,7 @@ def _strays(con: Connection, encoder: str, noun: str) -> list[str]:
     return [
         f"{counted(len(strays), 'clip')} strayed from the rest of a {noun} or set, and "
         f"{f'this recipe kept {n_kept:,}' if n_kept else 'counted in no distance'}."
-        f"{' The clearest are these.' * (len(strays) > len(shown))}",
+        f"{' The clearest are:' * (len(strays) > len(shown))}",
         indent(stray_table(shown, rows_of(spans), "labelled"), "  "),
         "`clip_neighbors` lists them, and `isophone export tiers` marks them for ELAN or Praat.",
     ]
@@ -156,8 +149,9 @@ def build_notes(con: Connection, about: str = ".*") -> list[str]:
         "where relation similar to ? group by encoder, note order by encoder, 1",
         [about],
     ).fetchall()
+    has_several = scalar(con, "select count(*) > 1 from spaces") if notes else False
     return [
-        _indented(f"{names}{f' ({encoder})' if encoder else ''}: {note}")
+        _indented(f"{names}{f' ({encoder})' if encoder and has_several else ''}: {note}")
         for names, encoder, note in notes
     ]
 
@@ -170,7 +164,7 @@ def _corpora(con: Connection) -> list[str]:
     ]
 
 
-def _encoders(con: Connection) -> list[str]:
+def _encoders(con: Connection, details: bool) -> list[str]:
     lines = []
     for (encoder, role), group in groupby(con.execute(EMBEDDED).fetchall(), lambda row: row[:2]):
         rows = [row[2:] for row in group]
@@ -180,7 +174,8 @@ def _encoders(con: Connection) -> list[str]:
             f"{counted(len(rows), 'placed set' if role == 'query' else 'language')}"
             + (f", {minutes:,.1f} minutes" if minutes else "")
         )
-        lines.append(_indented(", ".join(f"{language} ({n:,})" for language, n, _ in rows)))
+        sizes = [f"{language} ({n:,})" for language, n, _ in sorted(rows, key=lambda row: row[1])]
+        lines.append(_indented(listed(sizes, len(sizes) if details else MOST_LISTED)))
     return lines
 
 

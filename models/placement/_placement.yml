@@ -22,8 +22,11 @@ models:
         description: The verdict in a few plain sentences.
       - name: caveats
         description: >
-          A list of sentences on what limits the result, such as a poor recording, few clips or
-          regions that the references lack.
+          A list of sentences on what limits this result, such as a poor recording or few clips.
+      - name: notes
+        description: >
+          A list of further sentences, which need not bear on the answer. `place --details` prints
+          them.
       - name: percentile
         description: >
           The share of the reference languages, from 0 to 1, whose nearest neighbour is nearer than
@@ -164,6 +167,10 @@ models:
           Whether the clip is so unlike the others of its label that it is probably another
           language, or no ordinary speech. A stray counts in no placement, and in no distance of the
           default recipe.
+      - name: own_distance
+        description: >
+          The cosine distance from the clip to the rest of its own language or set. The most typical
+          clip has the least.
 
   - name: nearest_clips
     description: >

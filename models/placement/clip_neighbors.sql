@@ -9,6 +9,7 @@ of_references as (
         selection.neighbor,
         coalesce(studied.name, selection.neighbor_name) as neighbor_name,
         selection.distance,
+        selection.own_distance,
         selection.is_stray
     from {{ ref('int_clip_selection') }} as selection
     inner join {{ ref('int_clips') }} as clips using (encoder, clip_id)
@@ -23,7 +24,7 @@ judged as (
     from {{ ref('int_placed_sets') }}
 )
 
-select encoder, role, language, clip_id, neighbor, neighbor_name, distance, is_stray
+select encoder, role, language, clip_id, neighbor, neighbor_name, distance, is_stray, own_distance
 from {{ ref('clips') }}
 left join judged using (encoder, role, language, clip_id)
 order by encoder asc, role desc, language asc, clip_id asc

@@ -167,8 +167,8 @@ models:
     columns:
       - name: residual
         description: >
-          `exp(lda_cosine)` minus the value that the regression predicts for it. It is negative if
-          the pair sounds more alike than predicted.
+          `lda_cosine` minus `predicted_lda_cosine`. It is negative if the pair sounds more alike
+          than predicted.
       - name: rank
         description: >
           The pair's place in order of `residual`, where 1 is the pair whose distance is furthest
@@ -176,7 +176,7 @@ models:
       - name: predicted_lda_cosine
         description: >
           The `lda_cosine` that the regression predicts, which is the natural logarithm of its
-          fitted value. NULL if the fitted value is not positive.
+          fitted value.
 
   - name: encoder_agreement
     description: >

@@ -18,17 +18,17 @@ predictions as (
         + interaction * sqrt(geographic_km) * exp(lexical_ldnd) as fitted
     from {{ ref('int_comparable_pairs') }}
     inner join coefficients using (encoder)
-    where fitted is not null
+    where fitted > 0
 )
 
 select
     encoder,
     language_a,
     language_b,
-    exp(lda_cosine) - fitted as residual,
+    lda_cosine - ln(fitted) as residual,
     row_number() over (partition by encoder order by residual, language_a, language_b) as rank,
     lda_cosine,
-    ln(if(fitted > 0, fitted, null)) as predicted_lda_cosine,
+    ln(fitted) as predicted_lda_cosine,
     geographic_km,
     lexical_ldnd,
     same_family

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from queries import column, model_files, rows
+from report_examples import unpacked
 from sounds import noise_as_speech, write_manifest, write_voice
 from typer.main import get_command
 from typer.testing import CliRunner
@@ -81,7 +82,9 @@ def test_the_demo_places_synthetic_speech_and_says_so(demo):
     db, output = demo
     assert "synthetic speech" in output
     assert str(db.with_name("isophone-report.html")) in output
-    assert column(db, "select neighbor from placements where rank = 1") == ["deu", "spa"]
+    assert column(db, "select neighbor from placements where rank = 1") == ["spa"]
+    assert "placed sets" not in output
+    assert max(len(line) for line in output.splitlines() if str(db.parent) not in line) <= 100
 
 
 def test_the_build_holds_the_numbers_that_place_printed(demo):
@@ -90,12 +93,7 @@ def test_the_build_holds_the_numbers_that_place_printed(demo):
         db, "select distance, distance_low, distance_high from placements where rank <= 3"
     ):
         assert "{:.2f} {:.2f} to {:.2f}".format(*row) in " ".join(output.split())
-    assert (
-        len(
-            column(db, "select distinct neighbor from placement_maps where language like '%german'")
-        )
-        == 11
-    )
+    assert len(column(db, "select distinct neighbor from placement_maps")) == 11
 
 
 @pytest.mark.parametrize(
@@ -211,8 +209,8 @@ def test_the_guide_to_placing():
     assert "Spanish (spa)" in table
     assert Path("placement.png").stat().st_size > 10_000
     page = Path("page.html").read_text("utf-8")
-    assert "What my language sounds like" in page and "1. Spanish" in page
-    assert "other.wav" not in page
+    assert "What my language sounds like" in page and "It sounds Italic" in page
+    assert "other.wav" not in unpacked(page) and "data:audio" not in page
     assert csv.splitlines()[1].startswith("my language,1,robot,")
 
 

@@ -41,9 +41,11 @@ def test_strays_are_named_and_the_set_is_ranked_without_them(placed):
     _, results, folder = placed
     mixed, clean = (results[n].placements["distance"].to_pylist() for n in ("mixed", "clean"))
     assert mixed == pytest.approx(clean)
-    text = " ".join(describe(results["mixed"], 3).split())
-    assert "leaves out 3 of the 15 clips, for not belonging with the rest: 3 most like Thai" in text
+    text = " ".join(describe(results["mixed"], details=True).split())
+    assert "leaves out 3 of the 15 clips, for not belonging with the rest" in text
     assert all(f"{folder}/mixed/{name} 0:00.0 to 0:02.0 Thai" in text for name in STRAYS)
+    lines = describe(results["mixed"]).splitlines()
+    assert len(lines) <= 22 and max(map(len, lines)) <= 100 and "mixed/x/" in "".join(lines)
     assert "leaves out" not in describe(results["clean"], 3)
 
 

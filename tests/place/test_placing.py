@@ -67,7 +67,7 @@ def test_too_little_audio_says_how_much_more_and_replaces_the_set(referenced, tm
     assert (about["verdict"], about["n_clips"]) == ("too little audio", 3)
     assert "at least 15 s more" in about["summary"]
     assert result.placements["fid"].null_count == 4
-    assert "No FID: it takes 10 clips" in describe(result, 3)
+    assert "No FID: it takes 10 clips" in describe(result, details=True)
 
 
 @pytest.mark.parametrize("is_known", [False, True])

@@ -23,10 +23,14 @@ print("torch" in sys.modules)
 def test_gaelic_words_sound_like_irish_or_welsh_on_an_empty_warehouse(warehouse, data):
     result = warehouse.place(data / "speech/words/gla", max_clips_per_language=120)
     assert result.placements["neighbor"][0].as_py() in {"gle", "cym"}
-    text = " ".join(describe(result, 5).split())
-    assert re.search(r"A (close|loose) match: it sounds [^.]*(Irish|Welsh)", text)
-    assert "These are single words" in text
-    assert re.search(r"\d+ s, \d+ known speakers; common_voice, fleurs", text)
+    lines = describe(result).splitlines()
+    assert len(lines) <= 22 and max(map(len, lines)) <= 100
+    assert re.match(r"It (sounds|may be) Celtic, and the chance .* is \d+%", lines[1])
+    text = " ".join(" ".join(lines).split())
+    assert "These are single words" in text and "FID" not in text
+    details = describe(result, details=True)
+    assert max(map(len, details.splitlines())) <= 100
+    assert re.search(r"Welsh +\d+ +\d+ +\d+ +common_voice, fleurs", details) and "FID" in details
     assert "Sounding alike is no evidence of common descent" in text
     assert "related to" not in text
 
@@ -36,7 +40,8 @@ def test_two_clips_of_words_are_no_close_match_and_say_so(warehouse, data):
     (about,) = result.placed_sets.to_pylist()
     assert about["verdict"] != CLOSE
     assert "The evidence is only 2 clips" in " ".join(about["caveats"])
-    assert "Australia (none) or of the Americas" in " ".join(about["caveats"])
+    assert "Australia" not in describe(result)
+    assert "Australia (none) or of the Americas" in " ".join(about["notes"])
 
 
 def test_verdicts_tell_a_language_with_a_close_neighbour_from_one_without(
@@ -46,9 +51,8 @@ def test_verdicts_tell_a_language_with_a_close_neighbour_from_one_without(
         shutil.copytree(data / "speech/fleurs" / language, tmp_path / "sets" / language)
     result = warehouse.place(tmp_path / "sets")
     belarusian, maori = result.placed_sets.to_pylist()
-    assert re.search(
-        "A close match: it sounds like [^.]*(Russian|Ukrainian)", belarusian["summary"]
-    )
+    assert re.match("It sounds Balto-Slavic.*a close match", belarusian["summary"])
+    assert re.search(r"bel +close match +Balto-Slavic +\d+% +(Russian|Ukr)", describe(result))
     assert maori["verdict"] != CLOSE
     assert "this same audio in 11 clips" in " ".join(belarusian["caveats"])
     assert not [r for r in result.placements.to_pylist() if r["language"] == r["neighbor"]]
@@ -76,7 +80,7 @@ def test_a_bad_microphone_is_named_and_brings_no_languages_together(warehouse, d
     corpus = copy_corpus(data / "speech/fleurs", tmp_path / "corpus", recorder)
     placed = warehouse.place(corpus / "tam").placed_sets.to_pylist()[0]
     assert re.match(r"It is recorded unlike its references.* reaches only", placed["caveats"][0])
-    assert placed["verdict"] != CLOSE or "Tamil" in placed["summary"]
+    assert placed["verdict"] != CLOSE or "Dravidian" in placed["summary"]
     again = [sys.executable, "-c", PLACE_AGAIN, warehouse.path, corpus / "tam"]
     assert subprocess.check_output(again, text=True) == "False\n"
 

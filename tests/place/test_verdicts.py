@@ -15,7 +15,9 @@ def ranking(*rows, reach=0.1):
         {
             "rank": rank,
             "neighbor_name": name,
+            "family": {"Slavic": "Indo-European"}.get(family, family),
             "subfamily": family,
+            "is_contact": False,
             "distance": distance,
             "distance_high": distance + reach,
             "p_nearest": chance,
@@ -49,17 +51,19 @@ def test_a_close_match_takes_a_lead_over_every_other_family(rows, reach, seconds
 
 
 @pytest.mark.parametrize(
-    ("chances", "said"),
+    ("verdict", "rows", "chance", "said"),
     [
-        ([0.9, 0.1], "like A. The chance that it is Slavic is 85%."),
-        ([0.19, 0.28, 0.01, 0.4, 0.12], "like one of these three: A, B or D."),
-        ([0.1, 0.9], "like one of these two: A or B."),
-        ([0.1] * 10, "like several languages, such as A, B or C."),
+        ("close match", SLAVIC, 0.85, "It sounds Slavic, and the chance that this is its branch"),
+        ("close match", HUB, 0.999, "its family is over 99%: a close match."),
+        ("loose match", HUB, 0.6, "is 60%: a loose match. The next is Cushitic."),
+        ("nothing close", HUB, 0.3, "the nearest family is Bantu, and the chance that this is its"),
+        ("uncalibrated", HUB, None, "The nearest family is Bantu, but nobody has measured"),
     ],
 )
-def test_the_summary_names_as_many_languages_as_may_be_the_nearest(chances, said):
-    rows = ranking(*((chr(65 + n), "Slavic", 0.3, chance) for n, chance in enumerate(chances)))
-    assert said in summary_of("close match", rows, 60, 0.85)
+def test_the_first_sentence_gives_the_family_and_names_no_language(verdict, rows, chance, said):
+    summary = summary_of(verdict, ranking(*rows), 60, chance)
+    assert said in summary
+    assert not any(name in summary for name, *_ in rows)
 
 
 def test_creoles_do_not_count_as_covering_a_region():
@@ -72,3 +76,4 @@ def test_creoles_do_not_count_as_covering_a_region():
     assert "its own region, Australia (none)" in region
     assert family == "No reference is of its own family, Pama-Nyungan."
     assert len(list(coverage_caveats(references, language("Uralic", "Eurasia")))) == 1
+    assert not list(coverage_caveats(references, {"macroarea": None, "is_genealogical": None}))

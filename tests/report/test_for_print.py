@@ -1,6 +1,5 @@
-"""Figures and tables for a journal, and the page for a community."""
+"""Figures and tables for a journal."""
 
-import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,11 +7,10 @@ import pytest
 from docx import Document
 from PIL import Image
 from queries import value
-from report_examples import AWKWARD, placed_in
+from report_examples import AWKWARD
 
 from isophone.base.errors import IsophoneError
 from isophone.exports import export
-from isophone.report.handout import write_handout
 
 DENSE = ["lda-scatter", "distance-heat-map", "world-map", "dendrogram", "regression", "controls"]
 
@@ -26,9 +24,11 @@ def test_figures_have_the_width_and_the_type_asked_for(real_db, tmp_path, width,
     files = export(real_db, "figures", tmp_path, width=width, font_size=font_size, only=DENSE)
     assert {file.stem for file in files} == set(DENSE)
     for file in files:
-        points = float(ElementTree.parse(file).getroot().get("width").removesuffix("pt"))
+        root = ElementTree.parse(file).getroot()
+        points = float(root.get("width").removesuffix("pt"))
         assert points * 25.4 / 72 == pytest.approx(width, abs=0.1)
-        sizes = [float(re.search(r"([\d.]+)px", text.get("style"))[1]) for text in texts_of(file)]
+        zoom = points / float(root.get("viewBox").split()[2])
+        sizes = [zoom * float(text.get("font-size").removesuffix("px")) for text in texts_of(file)]
         assert min(sizes) == pytest.approx(font_size, rel=0.021), file.name
 
 
@@ -46,7 +46,7 @@ def test_a_subset_shows_only_its_languages(real_db, tmp_path):
     files = export(real_db, "figures", tmp_path, languages=["Celtic", "fi", "Basque"])
     assert "regression" not in {file.stem for file in files}  # its fit is of all the languages
     for name in ("dendrogram", "distance-heat-map", "lda-scatter"):
-        words = {text.text.rstrip("*") for text in texts_of(tmp_path / f"{name}.svg")}
+        words = {(text.text or "").rstrip("*") for text in texts_of(tmp_path / f"{name}.svg")}
         assert {"Welsh", "Irish", "Finnish", "Basque"} <= words and "German" not in words
 
 
@@ -91,14 +91,3 @@ def test_names_stay_text_in_tables(tables):
     assert r"\</script\>\<b\>" in (tables / "languages.md").read_text("utf-8")
     last = Document(tables / "tables.docx").tables[-1]
     assert set(AWKWARD[:2]) <= {cell.text for cell in last.columns[0].cells}
-
-
-def test_the_page_for_a_community_has_a_map_and_fits_a_phone(browser, real_db, tmp_path):
-    write_handout(real_db, placed_in(real_db), tmp_path / "page.html")
-    tab = browser.new_page(viewport={"width": 390, "height": 800}, offline=True)
-    tab.goto((tmp_path / "page.html").as_uri())
-    assert "What <i>$1$ sounds like" in tab.locator("h1").all_inner_texts()
-    assert "It sounds like a Celtic language." in tab.inner_text("body")
-    first = value(real_db, "select neighbor_name from placements where rank = 1")
-    assert tab.locator(".picture:visible").get_by_text(f"1. {first}").count() == 1
-    assert tab.evaluate("document.documentElement.scrollWidth") == 390

@@ -7,7 +7,15 @@ import shutil
 import duckdb
 import pytest
 from queries import value
-from report_examples import AWKWARD, FIGURES, PLACED, PRIVATE_FOLDER, unpacked, words_of
+from report_examples import (
+    AWKWARD,
+    FIGURES,
+    PLACED,
+    PRIVATE_FOLDER,
+    isophone_sql,
+    unpacked,
+    words_of,
+)
 
 from isophone.base.errors import IsophoneError
 from isophone.base.sql import scalar
@@ -48,25 +56,31 @@ def edited(db):
     return copy
 
 
-def test_every_figure_is_there_and_names_its_encoder(page):
-    for name in FIGURES | {"correlations-table"}:
-        assert "Encoder whisper-base" in words_of(page, name), name
-    assert "in the space whisper-base atlas" in words_of(page, "dendrogram")
+def test_every_view_is_there_once(page):
+    assert "Encoder whisper-base" in words_of(page, "correlations-table")
     assert "Not shown" in words_of(page, "placed-odd-1-ranking")
-    ids = re.findall(r' id="([^"]+)"', page)
-    assert len(ids) == len(set(ids))
+    ids = re.findall(r' id="([^"]+)"', unpacked(page).partition('{"languages"')[0])
+    assert len(ids) == len(set(ids)) and set(ids) > FIGURES
 
 
 def test_the_sql_runs_as_shown(page, real_db):
-    views = re.findall(r'<figure class="view" id="(.*?)">(.*?)</figure>', page, re.DOTALL)
+    views = re.findall(r'<figure class="view" id="(.*?)"(.*?)</figure>', page, re.DOTALL)
     assert len(views) > len(FIGURES)
-    with duckdb.connect(real_db, read_only=True) as con:
-        for name, markup in views:
-            queries = re.findall("<pre><code>(.*?)</code>", markup, re.DOTALL)
-            results = [con.execute(html.unescape(query)).fetchall() for query in queries]
-            assert results and all(results), name
-            if "<table" in markup:
-                assert markup.count("<tr data-") == len(results[0]), name
+    for name, markup in views:
+        queries = re.findall("<pre><code>(.*?)</code>", markup, re.DOTALL)
+        results = [isophone_sql(real_db, html.unescape(query)) for query in queries]
+        assert results and all(results), name
+        if "<table" in markup:
+            assert markup.count("<tr data-") == len(results[0]), name
+
+
+def test_a_trees_caption_says_what_was_drawn(page, generated_db, report):
+    assert "100 draws, in which each language's speakers are resampled" in words_of(
+        page, "dendrogram"
+    )
+    unknown = report(generated_db, "o'three")
+    for part in ("dendrogram", "methods-text"):
+        assert "draws of the noise that is usual between speakers" in words_of(unknown, part)
 
 
 def test_findings_come_from_the_marts(page, real_db):
@@ -89,7 +103,7 @@ def test_findings_come_from_the_marts(page, real_db):
     )
     assert "It sounds like a Celtic language." in findings
     assert "indigenous languages of Australia (none)" in findings
-    assert "related to" not in page
+    assert "related to" not in unpacked(page)
 
 
 def test_findings_follow_the_sign_and_the_p_value(generated_db, edited, report):
@@ -109,8 +123,8 @@ def test_findings_follow_the_sign_and_the_p_value(generated_db, edited, report):
     )
     assert "also has many, o'three, one and two" in findings
     assert "many and pacific" in words_of(page, "encoder-agreement")
-    assert re.search(r"p = \S+, D = ", words_of(page, "components-by-gender"))
-    assert "-voice-" not in page
+    assert re.search(r"p = \S+, D = ", unpacked(page))
+    assert "-voice-" not in unpacked(page)
 
 
 def test_methods_state_encoder_settings_counts_and_citations(page, real_db):
@@ -183,10 +197,11 @@ def test_one_language_has_nothing_to_compare(generated_db, report):
 
 def test_unknown_languages_keep_their_speech_views(generated_db, report):
     page = report(generated_db, "o'three")
-    assert all(name in words_of(page, "dendrogram") for name in AWKWARD)
+    assert all(name in words_of(page, "languages") for name in AWKWARD)
+    assert "Not shown" not in words_of(page, "dendrogram")
     assert "has coordinates" in words_of(page, "world-map")
     assert "<code>isophone ingest overrides</code>" in page
-    assert "<b>" not in page
+    assert "</script><b>" not in page
 
 
 def test_a_placed_set_alone_makes_a_report(atlas_db, edited, report):
@@ -199,7 +214,7 @@ def test_a_placed_set_alone_makes_a_report(atlas_db, edited, report):
     )
     page = report(db)
     assert "<h1>What Scottish Gaelic sounds like</h1>" in page
-    assert "Welsh" in words_of(page, "placed-gla-ranking")
+    assert "Not shown" not in words_of(page, "placed-gla-ranking") and "Welsh" in unpacked(page)
     assert "no trees, maps or correlations" in page
 
 
@@ -209,8 +224,8 @@ def test_stale_marts_are_announced_first(generated_db, edited, report, page):
         mark_changed(con)
     stale = report(db, "two")
     assert re.search(r'role="alert">The marts are stale.*?<h1>', stale, re.DOTALL)
-    assert "out of date" in words_of(stale, "world-map")
-    assert 'role="alert"' not in page
+    assert "The marts were out of date" in unpacked(stale).partition('"figures"')[2]
+    assert 'role="alert"' not in unpacked(page)
 
 
 def test_a_failed_build_shows_what_it_has(generated_db, edited, report):

@@ -29,9 +29,10 @@ def test_the_regression_and_its_residuals_match_statsmodels(atlas_db, measures):
     expected = np.column_stack([fit.params, fit.tvalues, fit.pvalues, [fit.rsquared_adj] * 4])
     assert np.array(rows(atlas_db, query)) == pytest.approx(expected)
     query = "select residual from regression_residuals order by language_a, language_b"
-    assert column(atlas_db, query) == pytest.approx(fit.resid)
+    residuals = measures[0] - np.log(fit.fittedvalues)
+    assert column(atlas_db, query) == pytest.approx(residuals)
     query = "select residual from regression_residuals where rank = 1"
-    assert value(atlas_db, query) == pytest.approx(fit.resid.min())
+    assert value(atlas_db, query) == pytest.approx(residuals.min())
 
 
 def test_a_familys_mantel_test_matches_scikit_bio(atlas_db, names, measures):

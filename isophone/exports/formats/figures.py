@@ -1,12 +1,10 @@
 """The report's figures, one file each."""
 
 from pathlib import Path
-from typing import cast, get_args
 
 from isophone.base.errors import IsophoneError
 from isophone.exports.request import Request, require_choice
-from isophone.report.drawing.formats import ImageFormat
-from isophone.report.drawing.looks import POINTS_PER_MM, Look
+from isophone.report.drawing.looks import IMAGE_FORMATS, POINTS_PER_MM, Look
 from isophone.report.files import write_figures
 from isophone.report.study import Study
 
@@ -14,8 +12,8 @@ NARROWEST_IN_LETTERS = 28
 
 
 def write(request: Request) -> list[Path]:
-    image_format = cast(ImageFormat, request.image_format.lower())
-    require_choice("image format", image_format, get_args(ImageFormat))
+    image_format = request.image_format.lower()
+    require_choice("image format", image_format, IMAGE_FORMATS)
     look = _look(request)
     study = Study(request.con, request.space.encoder, request.languages, request.origin)
     return request.save_folder(

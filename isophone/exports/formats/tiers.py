@@ -20,12 +20,12 @@ from isophone.ingest.audio.opening import header_of
 from isophone.ingest.corpora.annotations.transcripts import EXPORTED_STEM
 from isophone.ingest.store.freshness import Freshness, freshness, last_settings
 from isophone.place.inputs import read_inputs
-from isophone.place.placing import PARTS, Placer
+from isophone.place.placing import Placer
 from isophone.warehouse.encoders import encoder_row
 from isophone.warehouse.facts import language_facts
 from isophone.warehouse.names import Names
 from isophone.warehouse.project import raw_spans
-from isophone.warehouse.tables import Row, from_rows, rows_of, where
+from isophone.warehouse.tables import Row, rows_of, where
 
 Interval = tuple[float, float, str]
 Tiers = dict[str, list[Interval]]
@@ -67,8 +67,7 @@ def _spans(request: Request) -> list[Row]:
     if freshness(con) is Freshness.FRESH:
         neighbors = where(con.table("clip_neighbors"), encoder=encoder).to_arrow_table()
     else:
-        rows = Placer(read_inputs(con, own)).every_clip()
-        neighbors = from_rows(f"role varchar, language varchar, {PARTS['clips']}", rows)
+        neighbors = Placer(read_inputs(con, own)).every_clip()
     con.register("neighbors", neighbors)
     spans = rows_of(con.sql(SPANS.format(spans=raw_spans())))
     if request.set:

@@ -1,9 +1,8 @@
 // The measures of every pair, as report/pair_data.py packed them.
 
-const NEIGHBORS = 10;
-
 async function unpacked(text) {
-  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length).map((_, n) => letters.charCodeAt(n));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
@@ -11,11 +10,7 @@ async function unpacked(text) {
 const unpackedJson = async (text) => JSON.parse(new TextDecoder().decode(await unpacked(text)));
 
 class Pairs {
-  static async unpack(packed) {
-    return new Pairs(packed, await unpacked(packed.numbers), await unpackedJson(packed.texts));
-  }
-
-  constructor({ keys, scales, titles, unusual, fewest }, bytes, texts) {
+  constructor({ keys, scales, titles, unusual, fewest, texts }, bytes) {
     Object.assign(this, { keys, scales, titles, unusual, fewest, texts, columns: {} });
     this.rows = new Map(keys.map((key, row) => [key, row]));
     const size = (keys.length * (keys.length - 1)) / 2;
@@ -50,12 +45,6 @@ class Pairs {
     return { distance, low, high, rawCosine, fid, predicted, km, ldnd };
   }
 
-  nearest(key) {
-    const others = this.keys.map((other) => [other, this.speech(key, other)]).filter(([, pair]) => pair);
-    others.sort(([, a], [, b]) => a.distance - b.distance || a.rawCosine - b.rawCosine);
-    return others.slice(0, NEIGHBORS);
-  }
-
   // The rows of `explain_pair`.
   explained(a, b) {
     const index = this.index(a, b);
@@ -68,7 +57,6 @@ class Pairs {
         percentile,
         reading: percentile === null ? null : reading,
         distance: this.value(measure, index),
-        n_compared: this.value(`${measure}:n`, index),
         shared: this.texts[`${measure}:shared`]?.[this.value(`${measure}:shared`, index)],
       };
     });

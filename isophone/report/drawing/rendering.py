@@ -1,162 +1,140 @@
-"""From a drawing function to a picture: for a file, or with its marks for the page."""
+"""From a drawing function to a Vega specification for the page, or to a file."""
 
-import base64
-import io
+import json
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Any
 
-import matplotlib as mpl
-import matplotlib.style
-from matplotlib.font_manager import findfont, fontManager, get_font
-from matplotlib.transforms import Affine2D, Bbox
-from PIL import Image
+import vl_convert
+from PIL import ImageColor
 
 from isophone.base.progress import listed, notify
-from isophone.report.drawing.chart import Chart
-from isophone.report.drawing.formats import format_of
-from isophone.report.drawing.looks import LABEL_SIZE, Look, enlarge, turn_grey
+from isophone.report.drawing.looks import LABEL_SIZE, Look
 from isophone.report.drawing.roster import Roster
+from isophone.report.drawing.sheet import Sheet, Spec
 
 DATA = Path(__file__).parents[1] / "data"
-FONT = "DejaVu Sans"  # it comes with Matplotlib, and has IPA, Greek and Cyrillic
-PRINT_DPI, SCREEN_DPI = 300, 200
-MARGIN = 3
+PRINT_DPI = 300
 SLACK = 0.02  # the share by which type may shrink to make a figure fit
 MOST_PIXELS = 60e6
-# With no date in them, the same results make the same bytes.
-METADATA: dict[str, dict[str, Any]] = {
-    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
-    "pdf": {"CreationDate": None},
-    "png": {},
+SIZE = re.compile(r'width="([\d.]+)" height="([\d.]+)" viewBox="[^"]*"')
+COLOUR = re.compile(r'\b(fill|stroke|stop-color)="(#\w{6}|rgb\([^)]*\))"')
+HIDDEN = re.compile(r'<text [^>]*\bopacity="0"[^>]*>[^<]+</text>')
+XMLNS = 'xmlns="http://www.w3.org/2000/svg"'
+# A line to each label that had to move away from its point, and a backing against other lines.
+GAP = "sqrt(pow(datum.x - datum.pointX, 2) + pow(datum.y - datum.pointY, 2))"
+LEADER = {
+    **{end: {"field": end} for end in ("x", "y")},
+    **{f"{end}2": {"field": f"point{end.upper()}"} for end in ("x", "y")},
+    "opacity": {"signal": f"datum.text && {GAP} > datum.fontSize ? datum.opacity : 0"},
 }
-
-Draw = Callable[[Chart], None]
+BACKING = {
+    **{end: {"field": f"bounds.{end}1"} for end in ("x", "y")},
+    **{end: {"field": f"bounds.{end}"} for end in ("x2", "y2")},
+    "opacity": {"field": "opacity"},
+}
 
 
 @dataclass(frozen=True)
 class Drawing:
-    draw: Draw
+    draw: Callable[[Sheet], Spec]
     stamp: str  # the encoder and space that its numbers come from
 
-
-@dataclass(frozen=True)
-class InlinePicture:
-    name: str
-    svg: str
-    width: float
-    marks: list[list[Any]]  # kind, languages, tip, then x and y of each point
-    choice: dict[str, Any] | None  # what `Chart.follow_choice` asked for
+    def on(self, sheet: Sheet) -> Spec:
+        return compiled(sheet, sheet.finished(self.draw(sheet), self.stamp))
 
 
-@contextmanager
-def figure_style(names: Iterable[str], image_format: str = "svg") -> Iterator[None]:
-    """Our style in place of the user's own, with installed fonts for the scripts of `names`."""
-    fonts, undrawable = _fonts_for(frozenset("".join(names)))
-    if undrawable and image_format != "svg":
+def compiled(sheet: Sheet, figure: Spec) -> Spec:
+    """As Vega, which can place labels where Vega-Lite cannot. The rows stay on the sheet."""
+    config = json.loads((DATA / "figures.json").read_bytes())
+    spec = vl_convert.vegalite_to_vega({"config": config, **figure})
+    spec["marks"] = list(_with_labels(spec, sheet, "[width, height]"))
+    return spec
+
+
+def _with_labels(group: Spec, sheet: Sheet, size: str) -> Iterator[Spec]:
+    for mark in group.get("marks", ()):
+        yield mark
+        if mark["name"].endswith("_group"):
+            frame = mark.get("encode", {}).get("update", {})
+            sides = (frame[side]["signal"] for side in ("width", "height") if side in frame)
+            mark["marks"] = list(_with_labels(mark, sheet, f"[{', '.join(sides)}]"))
+        elif layout := sheet.label_layouts.get(mark["name"].removesuffix("_marks")):
+            mark["transform"] = [{"type": "label", "size": {"signal": size}, **layout}]
+            place = mark["encode"]["update"]
+            place |= {"pointX": place["x"], "pointY": place["y"]}
+            for kind, style, ends in (("rule", "leader", LEADER), ("rect", "backing", BACKING)):
+                own = {"type": kind, "style": style, "encode": {"update": ends}, "zindex": 1}
+                yield own | {"from": {"data": mark["name"]}, "interactive": False}
+            mark["zindex"] = 2
+
+
+def with_rows(spec: Spec, sheet: Sheet) -> Spec:
+    rows = {name: {"values": own} for name, own in sheet.datasets.items()}
+    return spec | {"data": [one | rows.get(one["name"], {}) for one in spec["data"]]}
+
+
+def svg_of(drawing: Drawing, roster: Roster, look: Look, name: str) -> str:
+    """Measured in points, at the width of the look."""
+    room = width = look.width and look.width / look.zoom
+    notes: list[str] = []
+    # A figure only guesses what its labels will take, so it may need another try.
+    for _ in range(4):
+        sheet = Sheet(roster, width, look.is_grey)
+        sheet.notes += notes
+        svg = vl_convert.vega_to_svg(with_rows(drawing.on(sheet), sheet), allowed_base_urls=[])
+        # A label that has no place stays at the origin.
+        n_unplaced = sum('"translate(0,0)"' in text for text in HIDDEN.findall(svg))
+        svg = HIDDEN.sub("", svg)
+        wide, tall = map(float, SIZE.findall(svg)[0])
+        if width and room and wide > (1 + SLACK) * room:
+            width = max(width - wide + room, 0.7 * room)
+        elif not n_unplaced or notes:
+            break
+        notes = ["Some labels are left out for lack of room."] * bool(n_unplaced)
+    wide = max(wide, room or 0)
+    zoom = look.width / wide if look.width else look.zoom
+    if zoom < look.zoom * (1 - SLACK):
+        notify(f"{name} fits that width only with type of {zoom * LABEL_SIZE:.1f} points.")
+    size = f'width="{wide * zoom:g}pt" height="{tall * zoom:g}pt" viewBox="0 0 {wide:g} {tall:g}"'
+    svg = SIZE.sub(f'{size} style="background: white"', svg, 1)
+    return COLOUR.sub(_grey, svg) if look.is_grey else svg
+
+
+def save(svg: str, file: Path) -> None:
+    # The converter takes a pixel for a point.
+    plain = re.sub(r'(width|height)="([\d.]+)pt"', r'\1="\2"', svg, count=2)
+    if format_of(file) == "png":
+        wide, tall = map(float, SIZE.findall(plain)[0])
+        dpi = min(PRINT_DPI, 72 * (MOST_PIXELS / (wide * tall)) ** 0.5)
+        file.write_bytes(vl_convert.svg_to_png(plain, ppi=dpi))
+    else:
+        file.write_bytes(vl_convert.svg_to_pdf(plain) if format_of(file) == "pdf" else svg.encode())
+
+
+def format_of(file: Path) -> str:
+    return file.suffix.lower().removeprefix(".")
+
+
+def check_fonts(names: Iterable[str], image_format: str) -> None:
+    """A letter that no font has is drawn just as a code that is no letter."""
+
+    def drawn(letter: str) -> bytes:
+        text = f'<text y="15" font-family="Liberation Sans">{letter}</text>'
+        return vl_convert.svg_to_png(f'<svg {XMLNS} width="20" height="20">{text}</svg>')
+
+    letters = sorted(one for one in set("".join(names)) if one > "\u052f" and one.isalpha())
+    if image_format == "svg" or not letters:
+        return
+    box = drawn("\U0010fffd")
+    if missing := [one for one in letters if drawn(one) == box]:
         notify(
-            f"No installed font has {listed(sorted(undrawable))}, so boxes stand in for them. "
+            f"No installed font has {listed(missing)}, so boxes stand in for them. "
             "Write SVG, which leaves fonts to the viewer."
         )
-    style: list[Any] = [
-        "default",
-        DATA / "figures.mplstyle",
-        {"font.family": [*fonts, "sans-serif"]},
-    ]
-    with matplotlib.style.context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        yield
 
 
-def charted(drawing: Drawing, roster: Roster, look: Look | None = None) -> Chart:
-    look = look or Look()
-    room = look.width and look.width / look.zoom - 2 * MARGIN
-    width = room
-    # A figure only guesses what its axes' labels will take, so it may need a second try.
-    for _ in range(3):
-        chart = Chart(roster.in_grey() if look.is_grey else roster, width)
-        drawing.draw(chart)
-        chart.finish(drawing.stamp)
-        if not (width and room) or (excess := chart.extent().width - room) < SLACK * room:
-            break
-        width = max(width - excess, room * 0.7)
-    return chart
-
-
-def save(chart: Chart, file: Path, look: Look | None = None) -> None:
-    look = look or Look()
-    box, zoom = chart.extent().padded(MARGIN), look.zoom
-    if look.width:
-        zoom = min(zoom, look.width / box.width)
-        box = box.padded((look.width / zoom - box.width) / 2, 0)
-        if zoom < look.zoom * (1 - SLACK):
-            notify(f"{file.name} fits that width only with type of {zoom * LABEL_SIZE:.1f} points.")
-    if zoom != 1:
-        enlarge(chart.figure, zoom)
-        box = box.transformed(Affine2D().scale(zoom))
-    if look.is_grey:
-        turn_grey(chart.figure)
-    dpi = min(PRINT_DPI, 72 * (MOST_PIXELS / (box.width * box.height)) ** 0.5)
-    _write(chart, file, format_of(file), box, dpi, file.stem)
-
-
-def inline(chart: Chart, name: str) -> InlinePicture:
-    box, file = chart.extent().padded(MARGIN), io.BytesIO()
-    _write(chart, file, "svg", box, SCREEN_DPI, name)
-    svg = file.getvalue().decode()
-    # Every figure numbers its groups from 1, and ids must be unique in a page.
-    svg = re.sub(r'<g id="[\w.]+"', "<g", svg[svg.index("<svg") :])
-    svg = svg.replace('<g id="area-', '<g data-area="')
-    svg = re.sub(r'(?<=base64,)[^"]{200000,}', lambda png: _with_a_palette(png[0]), svg)
-    marks = [
-        [mark.kind, mark.languages, mark.tip, *points.round(1).ravel().tolist()]
-        for mark in chart.marks
-        for points in [(mark.points - (box.x0, box.y1)) * (1, -1)]
-    ]
-    return InlinePicture(name, re.sub(r"\n\s*", " ", svg), box.width, marks, chart.choice)
-
-
-def _with_a_palette(png: str) -> str:
-    """A third of the size. A scale of colours has no more than 256 anyway."""
-    file = io.BytesIO()
-    with Image.open(io.BytesIO(base64.b64decode(png))) as image:
-        is_opaque = image.getchannel("A").getextrema()[0] == 255
-        (image.convert("RGB") if is_opaque else image).quantize().save(file, "png")
-    return base64.b64encode(file.getvalue()).decode()
-
-
-def _write(
-    chart: Chart, file: Path | io.BytesIO, image_format: str, box: Bbox, dpi: float, salt: str
-) -> None:
-    with mpl.rc_context({"svg.hashsalt": salt}):
-        chart.figure.savefig(
-            file,
-            format=image_format,
-            dpi=dpi,
-            bbox_inches=box.transformed(Affine2D().scale(1 / 72)),
-            metadata=METADATA[image_format],
-        )
-
-
-@cache
-def _fonts_for(letters: frozenset[str]) -> tuple[list[str], set[str]]:
-    """Font families that between them have these letters, and the letters that none has."""
-    fonts = [FONT]
-    missing = {letter for letter in letters if letter.isprintable()} - _letters_of(findfont(FONT))
-    for font in sorted(fontManager.ttflist, key=lambda font: ("Sans" not in font.name, font.name)):
-        if not missing:
-            break
-        is_plain = font.style == "normal" and font.weight == 400 and "Last Resort" not in font.name
-        if is_plain and Path(font.fname).exists() and missing & (own := _letters_of(font.fname)):
-            fonts.append(font.name)
-            missing -= own
-    return fonts, missing
-
-
-def _letters_of(font_file: str) -> set[str]:
-    return set(map(chr, get_font(font_file).get_charmap()))
+def _grey(colour: re.Match[str]) -> str:
+    level = ImageColor.getcolor(colour[2], "L")
+    return f'{colour[1]}="rgb({level}, {level}, {level})"'

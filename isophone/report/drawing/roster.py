@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
+from itertools import cycle, product
 
 from isophone.warehouse.tables import Row
 
@@ -20,15 +21,13 @@ COLOURS = (
     "#aa4499",
 )
 GREYS = ("#000000", "#ffffff", "#888888")
-SHAPES = "os^DvPX<>ph"
+STAR = "M0,-1.3L.31,-.42L1.24,-.4L.5,.16L.76,1.05L0,.52L-.76,1.05L-.5,.16L-1.24,-.4L-.31,-.42Z"
+SHAPES = (
+    *("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "triangle-left"),
+    *("triangle-right", "M-1,-1L1,-1L-1,1L1,1Z", "M-1,-1L-1,1L1,-1L1,1Z", "M-1,-1L1,1L-1,1Z"),
+)
 UNCLASSIFIED = "Unclassified"
 LONGEST_LABEL = 30
-
-
-@dataclass(frozen=True)
-class Symbol:
-    colour: str
-    shape: str
 
 
 @dataclass(frozen=True)
@@ -45,9 +44,6 @@ class Language:
     @property
     def starred(self) -> str:
         return self.label + ("*" if self.is_trained is False else "")
-
-    def __str__(self) -> str:
-        return f"{self.name} ({self.family})"
 
 
 class Roster:
@@ -69,7 +65,6 @@ class Roster:
         }
         self._sizes = Counter(language.family for language in self.languages.values())
         self.symbols = _symbols(self._sizes, COLOURS)
-        self.widths: dict[tuple[str, float], float] = {}  # of texts by size, as charts measure them
 
     def in_grey(self) -> "Roster":
         """With only as many shades as print keeps apart, and so with more shapes."""
@@ -83,9 +78,9 @@ class Roster:
 
     @property
     def names(self) -> list[str]:
-        return [str(language) for language in self.languages.values()]
+        return [f"{one.name} {one.family}" for one in self.languages.values()]
 
-    def symbol(self, key: str) -> Symbol:
+    def symbol(self, key: str) -> Row:
         return self.symbols[self[key].family]
 
     def pair(self, row: Row) -> str:
@@ -103,10 +98,10 @@ def shortened(name: str) -> str:
     return line if len(line) <= LONGEST_LABEL else line[: LONGEST_LABEL - 1] + "…"
 
 
-def _symbols(sizes: Counter[str], colours: tuple[str, ...]) -> dict[str, Symbol]:
+def _symbols(sizes: Counter[str], colours: tuple[str, ...]) -> dict[str, Row]:
     """The largest families get the colours first. Each new round of them has a new shape."""
     families = sorted(set(sizes) - {UNCLASSIFIED}, key=lambda family: (-sizes[family], family))
     return {
-        family: Symbol(colours[turn % len(colours)], SHAPES[turn // len(colours) % len(SHAPES)])
-        for turn, family in enumerate(families)
-    } | {UNCLASSIFIED: Symbol("#dddddd", "o")}
+        family: {"fill": fill, "shape": shape}
+        for family, (shape, fill) in zip(families, cycle(product(SHAPES, colours)), strict=False)
+    } | {UNCLASSIFIED: {"fill": "#dddddd", "shape": "circle"}}

@@ -1,15 +1,23 @@
 """What else goes with the speech distances, and whether it does so beyond the controls."""
 
-from collections.abc import Iterable
-
 from more_itertools import map_reduce
 
+from isophone.base.templates import filled, p_is
 from isophone.ingest.measures.records import title_of
-from isophone.report.drawing.chart import GREY, INK, Chart, key_line
 from isophone.report.drawing.roster import shortened
+from isophone.report.drawing.sheet import (
+    GREY,
+    INK,
+    Sheet,
+    Spec,
+    axis,
+    padded,
+    panel,
+    room_for,
+    rows_axis,
+)
 from isophone.report.source import Topic, View
 from isophone.report.study import Study
-from isophone.report.wording import filled, p_is
 from isophone.warehouse.tables import Row
 
 CONTROLLED = """
@@ -64,7 +72,7 @@ def every_control(study: Study) -> View:
         f"Pearson's r between speech distance and each measure, given the controls. {ALLOWS}",
     )
     columns = {
-        "Measure": "{measure:title}",
+        "Measure": "{title}",
         "Controls": "{controls}",
         "r": "{r:.2f}",
         "90% interval": "{r_low:.2f} to {r_high:.2f}",
@@ -82,7 +90,7 @@ def variance(study: Study) -> View:
         "it. The shared part could be put down to several.",
     )
     columns = {
-        "Measure": "{measure:title}",
+        "Measure": "{title}",
         "Own share": "{share:.1%}",
         "Alone": "{share_alone:.1%}",
     }
@@ -104,40 +112,29 @@ def prosody(study: Study) -> View:
     return study.table(topic, columns, PROSODY, absence)
 
 
-def _draw(chart: Chart, rows: list[Row]) -> None:
+def _draw(sheet: Sheet, rows: list[Row]) -> Spec:
     measures = map_reduce(rows, lambda row: row["measure"])
-    titles = [shortened(_capital(title_of(name))) for name in measures]
-    axes = chart.panel(chart.width - chart.room_for(titles) - 55, PITCH * len(measures))
-    axes.axvline(0, color=GREY, linewidth=0.6)
-    axes.set_yticks(range(len(titles)), titles, size=7)
-    axes.set(ylim=(len(titles) - 0.5, -0.5), xlabel="Correlation with speech distance (r)")
-    axes.tick_params(left=False)
-    axes.grid(axis="x")
-    looks: dict[str, Row] = {
-        "none": {"color": GREY, "mfc": "white"},
-        "all": {"color": INK, "mfc": INK},
-    }
-    for place, own in enumerate(measures.values()):
-        for row, y in zip(own, _heights(place, len(own)), strict=True):
-            axes.plot(
-                [row["r_low"], row["r_high"]], [y, y], lw=1, color=looks[row["controls"]]["color"]
-            )
-            axes.plot(row["r"], y, "o", ms=4, **looks[row["controls"]])
-    for place, (title, own) in enumerate(zip(titles, measures.values(), strict=True)):
-        y = axes.bbox.y1 - PITCH * (place + 0.5)
-        chart.text(
-            axes.bbox.x1 + 5, y, p_is(own[-1]["permutation_p"]), size=7, va="center_baseline"
-        )
-        tips = (filled("{controls}: r = {r:.2f}, p {permutation_p:p}", row) for row in own)
-        corners = [(axes.bbox.x0, y - PITCH / 2), (axes.bbox.x1, y + PITCH / 2)]
-        chart.mark("area", [], corners, "\n".join([title, *tips]))
-    names = {"none": "Alone", "all": "Given the controls"}
-    chart.legend([(key_line(marker="o", ms=4, **looks[key]), names[key]) for key in names])
-
-
-def _heights(place: int, count: int) -> Iterable[float]:
-    return (place - 0.17, place + 0.17) if count > 1 else (place,)
-
-
-def _capital(title: str) -> str:
-    return title[:1].upper() + title[1:]
+    looks = {"none": {"stroke": GREY, "fill": "white"}, "all": {"stroke": INK, "fill": INK}}
+    sheet.legend({"Alone": looks["none"], "Given the controls": looks["all"]})
+    dots, names, tests = [], [], []
+    for y, (measure, own) in enumerate(measures.items()):
+        title = title_of(measure)
+        names.append({"y": y, "text": shortened(title[:1].upper() + title[1:])})
+        tests.append({"y": y, "text": p_is(own[-1]["permutation_p"])})
+        dots += [
+            {"x": row["r"], "y": y + 0.34 * (turn - (len(own) - 1) / 2), **looks[row["controls"]]}
+            | {"tip": filled("r = {r:.2f}, p {permutation_p:p}", row), **row}
+            for turn, row in enumerate(own)
+        ]
+    intervals = [dot | {"x": dot["r_low"], "x2": dot["r_high"]} for dot in dots]
+    width = sheet.width - room_for(name["text"] for name in names) - 45
+    layers = [
+        sheet.marks("rule", [{"x": 0}], stroke=GREY),
+        sheet.marks("rule", intervals, strokeWidth=1),
+        sheet.marks("point", dots, size=18, strokeWidth=0.8),
+        sheet.marks("text", names, x=-5, align="right"),
+        sheet.marks("text", tests, x=width + 5, align="left"),
+    ]
+    ends = [0, *(row[end] for row in rows for end in ("r", "r_low", "r_high"))]
+    x = axis(padded(ends), "Correlation with speech distance (r)", grid=True)
+    return panel(layers, width, PITCH * len(measures), x, rows_axis(len(measures)))

@@ -4,29 +4,29 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
-from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
-from matplotlib.lines import Line2D
-from matplotlib.patheffects import withStroke
-from matplotlib.ticker import MaxNLocator
 
 from isophone.analytics.arrays import Floats
-from isophone.report.drawing.chart import (
+from isophone.base.templates import filled, p_is
+from isophone.report.drawing.rendering import Drawing
+from isophone.report.drawing.sheet import (
     BLUE,
+    CHOSEN,
     GREY,
     INK,
-    MOST_LABELS,
     RED,
     SPEECH_DISTANCE,
-    Chart,
-    key_line,
-    plate,
+    Sheet,
+    Spec,
+    axis,
+    padded,
+    panel,
+    room_for,
+    rows_axis,
+    shades,
 )
-from isophone.report.drawing.rendering import Drawing
 from isophone.report.source import OfPairs, Table, Topic, View
 from isophone.report.study import Study
-from isophone.report.wording import filled, lines_of, p_is
-from isophone.warehouse.tables import Row
+from isophone.warehouse.tables import Row, rows_from
 
 GROUPS = """
     select language_group, c.n_languages, c.n_pairs,
@@ -76,11 +76,12 @@ DIMENSIONS = """
 """
 KM_TICKS = (0, 100, 500, 1000, 2000, 4000, 7000, 10000, 15000)
 OUTLIERS = 7  # labelled on each side
-MOST_VECTOR_POINTS, MOST_MARKED_POINTS, MOST_POINTS = 2000, 15_000, 50_000
+MOST_POINTS = 15_000
+LEXICAL_COLOURS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#e5d832")  # from viridis
 CURVES = {
-    "emb_geo_lex": ("Geography and lexicon", INK, "-"),
-    "emb_geo": ("Geography", BLUE, "--"),
-    "emb_lex": ("Lexicon", RED, "-."),
+    "emb_geo_lex": ("Geography and lexicon", INK, [1, 0]),
+    "emb_geo": ("Geography", BLUE, [4, 2]),
+    "emb_lex": ("Lexicon", RED, [5, 1.5, 1, 1.5]),
 }
 
 
@@ -108,7 +109,7 @@ def by_group(study: Study) -> View:
     view = study.table(topic, columns, GROUPS)
     if study.shown or (table := view.table) is None:
         return view
-    return replace(view, drawing=Drawing(lambda chart: _draw_table(chart, table), study.stamp))
+    return replace(view, drawing=Drawing(lambda sheet: _draw_table(sheet, table), study.stamp))
 
 
 def mantel(study: Study) -> View:
@@ -167,127 +168,100 @@ def by_dimensions(study: Study) -> View:
     return study.figure(topic, _draw_dimensions, DIMENSIONS)
 
 
-def _draw_table(chart: Chart, table: Table) -> None:
+def _draw_table(sheet: Sheet, table: Table) -> Spec:
     rows = [table.headers, *table.rows]
-    widths = [max(map(chart.text_width, column)) + 12 for column in zip(*rows, strict=True)]
-    rights = np.cumsum(widths)
-    for line, row in enumerate(rows):
-        for cell, right, is_numeric in zip(row, rights, table.is_numeric, strict=True):
-            x, side = (right, "right") if is_numeric else (0, "left")
-            chart.text(x, -13 * line, cell, size=7, ha=side, va="center_baseline")
-    rules = [[(0, y), (rights[-1], y)] for y in (7.5, -6.5, 5.5 - 13 * len(rows))]
-    chart.lines(rules, color=INK, linewidths=[0.8, 0.4, 0.8])
+    rights = np.cumsum([room_for(column) - 5 for column in zip(*rows, strict=True)])
+    cells = [
+        {"x": right * is_numeric, "y": y, "text": cell, "align": "right" if is_numeric else "left"}
+        for y, row in enumerate(rows)
+        for cell, right, is_numeric in zip(row, rights, table.is_numeric, strict=True)
+    ]
+    rules = [{"y": y - 0.5} for y in (0, 1, len(rows))]
+    layers = [sheet.marks("text", cells), sheet.marks("rule", rules)]
+    return panel(layers, rights[-1], 13 * len(rows), axis((0, rights[-1])), rows_axis(len(rows)))
 
 
-def _draw_regression(chart: Chart, pairs: pa.Table, terms: list[Row]) -> None:
+def _draw_regression(sheet: Sheet, pairs: pa.Table, terms: list[Row]) -> Spec:
     km, speech, lexical = (
         pairs[measure].to_numpy() for measure in ("geographic_km", "lda_cosine", "lexical_ldnd")
     )
-    axes = chart.panel(chart.width - 40 - chart.bar_room, chart.width * 0.4 + 120)
-    axes.set_xscale("function", functions=(lambda x: np.sqrt(np.abs(x)) * np.sign(x), np.square))
-    if len(ticks := [tick for tick in KM_TICKS if tick < km.max()]) > 3:
-        axes.set_xticks(ticks[:: 1 + chart.is_narrow])
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.set(xlabel="Geographic distance (km, square-root scale)", ylabel=SPEECH_DISTANCE)
-    step = 1 + len(pairs) // MOST_POINTS
-    order = np.argsort(-lexical)[::step]  # the few related pairs go on top
-    cloud = axes.scatter(
-        km[order],
-        speech[order],
-        c=lexical[order],
-        s=np.clip(12000 / len(pairs), 3, 24) * chart.width / 520,
-        linewidths=0,
-        rasterized=len(pairs) > MOST_VECTOR_POINTS,
-    )
+    step, domain = 1 + len(pairs) // MOST_POINTS, padded(lexical, 0)
     if step > 1:
-        chart.footnote(f"One pair in {step} is drawn.")
-    room = 0.08 * np.ptp(speech) or 0.1
-    axes.set(xlim=(0, km.max() * 1.08), ylim=(speech.min() - room, speech.max() + room))
-    chart.colour_bar(cloud, axes, "Lexical distance (LDND)")
-    points = chart.locate(axes, np.column_stack([km, speech]))
-    if len(pairs) <= MOST_MARKED_POINTS and not chart.is_narrow:
-        sides = zip(pairs["language_a"].to_pylist(), pairs["language_b"].to_pylist(), strict=True)
-        for pair, point in zip(sides, points, strict=True):
-            chart.mark("dot", pair, point)
-    _number_outliers(chart, axes, pairs, points)
-    if terms:
-        lines = _draw_fits(axes, cloud, km, lexical, terms)
-        chart.legend([(line, str(line.get_label())) for line in lines], "Fitted at")
-        fit = filled("adjusted R² = {adjusted_r_squared:.2f}, {n_pairs:,} pairs.", terms[0])
-        if (p := terms[0]["model_permutation_p"]) is not None:
-            chart.footnote(f"Permutation {p_is(p)}, {fit}")
+        sheet.notes.append(f"One pair in {step} is drawn.")
+    sheet.colour_bar(LEXICAL_COLOURS, domain, "Lexical distance (LDND)")
+
+    def points(places: np.ndarray) -> list[Row]:
+        sides = {side: pairs[side].take(places).to_numpy() for side in ("language_a", "language_b")}
+        fills = np.array(shades(lexical[places], LEXICAL_COLOURS, domain))
+        return rows_from(x=km[places].round(2), y=speech[places].round(3), fill=fills, **sides)
+
+    cloud = points(np.argsort(-lexical, kind="stable")[::step])  # the few related pairs go on top
+    count = min(OUTLIERS, max(len(pairs) // 5, 1))
+    outliers = [
+        row | {"text": str(n), "shape": "triangle-down" if n <= count else "triangle-up"}
+        for n, row in enumerate(points(np.r_[:count, -1 : -count - 1 : -1] % len(pairs)), 1)
+    ]
+    # They crowd together, so their names go into a key.
+    names = ("–".join(sheet.roster[row[f"language_{s}"]].label for s in "ab") for row in outliers)
+    sheet.legend(
+        {f"{r['text']} {n}": {"shape": r["shape"]} for r, n in zip(outliers, names, strict=True)}
+    )
+    fits = _fits(sheet, km, lexical, terms) if terms else []
+    is_chosen = "indexof(chosen, datum.language_a) >= 0 && indexof(chosen, datum.language_b) >= 0"
+    layers = [
+        sheet.marks("point", cloud, size=np.clip(12000 / len(cloud), 3, 24), stroke=None),
+        sheet.marks("line", fits, stroke="black", strokeWidth=2.8, clip=True),
+        sheet.marks("line", fits, strokeWidth=1.6, clip=True),
+        sheet.marks("point", outliers, size=40, fill=None, strokeWidth=0.7),
+        sheet.marks("point", cloud, is_chosen, size=60, stroke=CHOSEN, strokeWidth=1.4),
+        sheet.callouts(outliers, fill=INK),
+    ]
+    ticks = [tick for tick in KM_TICKS if tick < km.max()]
+    title = "Geographic distance (km, square-root scale)"
+    marked = {"values": ticks} if len(ticks) > 3 else {}
+    x = axis((0, km.max() * 1.08), title, "sqrt", **marked)
+    y = axis(padded(speech, 0.08), SPEECH_DISTANCE)
+    return panel(layers, sheet.width - 50, sheet.width * 0.4 + 120, x, y)
 
 
-def _draw_fits(
-    axes: Axes, cloud: PathCollection, km: Floats, lexical: Floats, terms: list[Row]
-) -> list[Line2D]:
+def _fits(sheet: Sheet, km: Floats, lexical: Floats, terms: list[Row]) -> list[Row]:
     """Each line spans only the distances at which pairs of about its LDND occur."""
     b = {term["term"]: term["coefficient"] for term in terms}
-    levels = np.interp([0.2, 0.55, 0.9], [0, 1], [lexical.min(), lexical.max()]).round(2)
-    lines = []
-    for level in np.unique(levels):
+    levels = np.unique(np.interp([0.2, 0.55, 0.9], [0, 1], padded(lexical, 0)).round(2))
+    points, entries = [], {}
+    for level, stroke in zip(
+        levels, shades(levels, LEXICAL_COLOURS, padded(lexical, 0)), strict=True
+    ):
         gaps = np.abs(lexical - level)
         seen = km[gaps <= max(np.ptp(lexical) / 5, gaps.min())]
         root, words = np.linspace(seen.min() ** 0.5, seen.max() ** 0.5, 40), np.exp(level)
         fitted = b["intercept"] + b["lexicon"] * words
         fitted = fitted + (b["geography"] + b["interaction"] * words) * root
-        lines += axes.plot(
-            root**2,
-            np.log(np.where(fitted > 0, fitted, np.nan)),
-            color=cloud.to_rgba(level),
-            linewidth=1.6,
-            label=f"LDND {level:.2f}",
-            path_effects=[withStroke(linewidth=2.8, foreground="black")],
-        )
-    return lines
+        line = rows_from(x=root**2, y=np.log(np.where(fitted > 0, fitted, np.nan)))
+        points += [row | {"path": level, "stroke": stroke} for row in line]
+        entries[f"LDND {level:.2f}"] = {"shape": "stroke", "stroke": stroke}
+    sheet.legend(entries, "Fitted at")
+    if (p := terms[0]["model_permutation_p"]) is not None:
+        fit = filled("adjusted R² = {adjusted_r_squared:.2f}, {n_pairs:,} pairs.", terms[0])
+        sheet.notes.append(f"Permutation {p_is(p)}, {fit}")
+    return points
 
 
-def _number_outliers(chart: Chart, axes: Axes, pairs: pa.Table, points: Floats) -> None:
-    """They crowd together, so their names go into a key."""
-    count = min(OUTLIERS, max(len(pairs) // 5, 1))
-    places = [*range(count), *range(len(pairs) - 1, len(pairs) - count - 1, -1)]
-    entries, owners = [], []
-    for number, row in enumerate(pairs.take(places).to_pylist(), 1):
-        look: Row = {
-            "marker": "v" if number <= count else "^",
-            "color": INK,
-            "mfc": "none",
-            "mew": 0.7,
-        }
-        axes.plot(row["geographic_km"], row["lda_cosine"], markersize=6, **look)
-        owners.append([row["language_a"], row["language_b"]])
-        names = "–".join(chart.roster[key].label for key in owners[-1])
-        entries.append((key_line(linestyle="none", markersize=5, **look), f"{number} {names}"))
-    numbers = [str(number) for number in range(1, len(places) + 1)]
-    chart.callouts(axes, numbers, owners, points[places], points[places], bbox=plate())
-    chart.legend(entries)
-
-
-def _draw_dimensions(chart: Chart, rows: list[Row]) -> None:
+def _draw_dimensions(sheet: Sheet, rows: list[Row]) -> Spec:
     curves = [row for row in rows if row["measure"] == "lda_cosine"]
-    counts = [row["n_dimensions"] for row in curves]
-    axes = chart.panel(chart.width - 40, chart.width * 0.3 + 60)
-    for column, (label, colour, dashes) in CURVES.items():
-        values = np.array([row[column] for row in curves], float)
-        if np.isnan(values).all():  # as vocabulary is, for villages
-            continue
-        marker = "o" if len(curves) < 12 else ""
-        axes.plot(counts, values, ls=dashes, color=colour, marker=marker, ms=3, label=label)
-    for row in rows:
-        if row["measure"] == "raw_cosine" and row["emb_geo_lex"] is not None:
-            axes.axhline(row["emb_geo_lex"], color=GREY, ls=":", label="Both, without LDA")
-    axes.set(xlabel="Number of axes", ylabel="Correlation with speech (r)")
-    axes.set_ylim(bottom=min(axes.get_ylim()[0], 0))
-    axes.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
-    axes.grid(axis="y")
-    for row in curves[:MOST_LABELS]:
-        sides = chart.locate(axes, [(row["n_dimensions"] + side, 0) for side in (-0.5, 0.5)])[:, 0]
-        tip = lines_of(
-            row,
-            "{n_dimensions} axes",
-            "together {emb_geo_lex:.2f}",
-            "geography {emb_geo:.2f}",
-            "lexicon {emb_lex:.2f}",
-        )
-        chart.mark("area", [], np.column_stack([sides, axes.bbox.intervaly]), tip)
-    chart.legend(list(zip(*axes.get_legend_handles_labels(), strict=True)))
+    counts, points, entries = padded([row["n_dimensions"] for row in curves or rows], 0.02), [], {}
+    for path, (column, (label, stroke, dashes)) in enumerate(CURVES.items()):
+        look = {"stroke": stroke, "strokeDash": dashes}
+        for row in (row for row in curves if row[column] is not None):
+            points.append({"x": row["n_dimensions"], "y": row[column], "path": path, **look})
+            entries[label] = {"shape": "stroke", **look}
+    look = {"stroke": GREY, "strokeDash": [1, 2]}
+    for row in (r for r in rows if r["measure"] == "raw_cosine" and r["emb_geo_lex"] is not None):
+        points += [{"x": x, "y": row["emb_geo_lex"], "path": -1, **look} for x in counts]
+        entries["Both, without LDA"] = {"shape": "stroke", **look}
+    sheet.legend(entries)
+    dots = [one for one in points if one["path"] >= 0 and len(curves) < 12]
+    layers = [sheet.marks("line", points), sheet.marks("point", dots, size=6, strokeWidth=1.5)]
+    y = axis(padded([0, *(one["y"] for one in points)]), "Correlation with speech (r)", grid=True)
+    x = axis(counts, "Number of axes", tickMinStep=1)
+    return panel(layers, sheet.width - 50, sheet.width * 0.3 + 60, x, y)

@@ -1,25 +1,35 @@
 """Dialect maps, for a study of villages or of languages from one small region."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize
-from matplotlib.patches import Patch, Polygon
-from matplotlib.transforms import Bbox
-from matplotlib.typing import ColorType
 from scipy.spatial.distance import pdist, squareform
 
 from isophone.analytics.arrays import Floats
 from isophone.analytics.languages.areas import Areas, areas_of, as_colours, first_dimensions
-from isophone.report.drawing.chart import GREY, INK, SPEECH_DISTANCE, Chart, key_line, plate
-from isophone.report.drawing.maps import KM_PER_DEGREE, base_map, squeeze_at, unbroken
+from isophone.base.templates import filled
+from isophone.report.drawing.maps import (
+    KM_PER_DEGREE,
+    POLYGON,
+    Area,
+    located,
+    map_panel,
+    squeeze_at,
+)
 from isophone.report.drawing.roster import COLOURS
+from isophone.report.drawing.sheet import (
+    CHOSEN,
+    DASHED,
+    GREY,
+    IS_CHOSEN,
+    SPEECH_DISTANCE,
+    Sheet,
+    Spec,
+    shades,
+)
 from isophone.report.figures.trees import NODES, WELL_SUPPORTED
 from isophone.report.source import OfPairs, Topic, View
 from isophone.report.study import Study
@@ -47,8 +57,7 @@ FEWEST_PLACES = 3
 WIDEST_KM = 1500  # for a study of languages
 MOST_CLUSTERS = 8
 MOST_NAMES = 60
-SCALE = "YlGnBu_r"
-DASHES = (0, (2, 1.5))
+SCALE = ("#081d58", "#225ea8", "#41b6c4", "#c7e9b4", "#ffffd9")  # from ColorBrewer's YlGnBu
 
 
 @dataclass(frozen=True)
@@ -64,8 +73,7 @@ class Survey:
 
     @cached_property
     def points(self) -> Floats:
-        longitudes, latitudes = np.array([(r["longitude"], r["latitude"]) for r in self.places]).T
-        return np.column_stack([unbroken(longitudes), latitudes])
+        return np.array([(row["x"], row["y"]) for row in located(self.places)])
 
     @cached_property
     def to_scale(self) -> Floats:
@@ -99,7 +107,7 @@ def _places(study: Study) -> list[Row]:
 def maps(study: Study) -> list[View]:
     nodes = study.rows(NODES, tree="overall")
 
-    def view(name: str, title: str, caption: str, draw: Callable[[Chart, Survey], None]) -> View:
+    def view(name: str, title: str, caption: str, draw: Callable[[Sheet, Survey], Spec]) -> View:
         topic = Topic(f"dialect-{name}", title, caption)
         if len(_places(study)) < FEWEST_PLACES:
             return View(topic, absence="It takes three places.")
@@ -107,7 +115,7 @@ def maps(study: Study) -> list[View]:
             return View(topic, absence=study.worded("These languages cannot be told apart."))
         return study.figure(
             topic,
-            lambda chart, pairs, places: draw(chart, Survey(places, pairs)),
+            lambda sheet, pairs, places: draw(sheet, Survey(places, pairs)),
             PAIRS,
             PLACES,
             takes_subset=name != "clusters",
@@ -140,57 +148,53 @@ def maps(study: Study) -> list[View]:
         view(
             "distances",
             "Distance from one place",
-            "How different each language sounds from the chosen one. Choose another by its name.",
+            "How different each language sounds from one of them.",
             partial(_draw_from, study.origin),
         ),
     ]
 
 
-def _draw_beams(chart: Chart, survey: Survey) -> None:
-    axes = _draw_areas(chart, survey, ["#f6f7f9"] * len(survey.keys))
+def _draw_beams(sheet: Sheet, survey: Survey) -> Spec:
     pairs = sorted(survey.areas.borders, key=lambda pair: -survey.distances[pair])
-    distances = np.array([survey.distances[pair] for pair in pairs])
-    # A thin line in the scale's palest colours could not be seen.
-    visible = ListedColormap(colormaps[SCALE](np.linspace(0, 0.75, 256)))
-    scale = ScalarMappable(Normalize(0, distances.max() or 1), visible)
-    paths = [chart.locate(axes, survey.points[list(pair)]) for pair in pairs]
-    widths = np.interp(distances, (0, distances.max()), (4, 0.9))
-    chart.lines(paths, colors=scale.to_rgba(distances), linewidths=widths, capstyle="round")
-    for pair, path in zip(pairs, paths, strict=True):
-        chart.mark("line", [survey.keys[side] for side in pair], path)
-    chart.colour_bar(scale, axes, SPEECH_DISTANCE)
-    _name_places(chart, axes, survey, paths)
+    distances = [survey.distances[pair] for pair in pairs]
+    # A thin line in the scale's palest colour could not be seen.
+    scale = SCALE[:-1], (0, max(distances) or 1)
+    sheet.colour_bar(*scale, SPEECH_DISTANCE)
+    beams = [
+        _segment(survey.points[[a, b]])
+        | {"language_a": survey.keys[a], "language_b": survey.keys[b], "stroke": stroke}
+        | {"strokeWidth": np.interp(survey.distances[a, b], scale[1], (4, 0.9))}
+        for (a, b), stroke in zip(pairs, shades(distances, *scale), strict=True)
+    ]
+    return _map(sheet, survey, ["#f6f7f9"] * len(survey.keys), beams)
 
 
-def _draw_colours(chart: Chart, survey: Survey) -> None:
+def _draw_colours(sheet: Sheet, survey: Survey) -> Spec:
     points = first_dimensions(survey.distances)
-    _name_places(chart, _draw_areas(chart, survey, as_colours(points).tolist()), survey)
     if len(points) > 4:
         r = np.corrcoef(pdist(points, "sqeuclidean"), squareform(survey.distances))[0, 1]
-        chart.footnote(f"These three dimensions give the distances with r = {r:.2f}.")
+        sheet.notes.append(f"These three dimensions give the distances with r = {r:.2f}.")
+    levels = (255 * as_colours(points)).round().astype(np.uint8)
+    return _map(sheet, survey, [f"#{bytes(colour).hex()}" for colour in levels])
 
 
-def _draw_clusters(nodes: list[Row], chart: Chart, survey: Survey) -> None:
+def _draw_clusters(nodes: list[Row], sheet: Sheet, survey: Survey) -> Spec:
     clusters = [one for one in clusters_of(nodes) if set(one["members"]) & set(survey.keys)]
     number = {key: n for n, cluster in enumerate(clusters) for key in cluster["members"]}
-    colours = [f"{colour}88" for colour in COLOURS]
-    axes = _draw_areas(chart, survey, [colours[number[key]] for key in survey.keys])
+    fills = [shades([0.45], (colour, "#ffffff"), (0, 1))[0] for colour in COLOURS]
     is_firm = [(one["support"] or 0) >= WELL_SUPPORTED for one in clusters]
-    for pair, ends in survey.areas.borders.items():
-        a, b = (number[survey.keys[side]] for side in pair)
-        if a != b:
-            axes.plot(*ends.T, color=INK, lw=1.8, ls="-" if is_firm[a] or is_firm[b] else DASHES)
-    _name_places(chart, axes, survey)
-    chart.legend(
-        [
-            *(
-                (Patch(color=colours[n]), _cluster_label(chart, one))
-                for n, one in enumerate(clusters)
-            ),
-            (key_line(color=INK, lw=1.8), f"Support of {WELL_SUPPORTED:.0%} or more"),
-            (key_line(color=INK, lw=1.8, ls=DASHES), "Less support"),
-        ]
-    )
+    borders = [
+        _segment(ends) | {"strokeWidth": 1.8, "strokeDash": [1, 0] if firm else [3.5, 3]}
+        for pair, ends in survey.areas.borders.items()
+        for a, b in [[number[survey.keys[side]] for side in pair]]
+        for firm in [is_firm[a] or is_firm[b]]
+        if a != b
+    ]
+    labels = (_cluster_label(sheet, one) for one in clusters)
+    sheet.legend({one: {"fill": fill} for one, fill in zip(labels, fills, strict=False)})
+    solid, dashed = {"shape": "stroke"}, {"shape": "stroke", "strokeDash": DASHED}
+    sheet.legend({f"Support of {WELL_SUPPORTED:.0%} or more": solid, "Less support": dashed})
+    return _map(sheet, survey, [fills[number[key]] for key in survey.keys], borders)
 
 
 def clusters_of(nodes: list[Row]) -> list[Row]:
@@ -201,50 +205,42 @@ def clusters_of(nodes: list[Row]) -> list[Row]:
     return [node for node in nodes if node["parent"] in cut and node["node"] not in cut]
 
 
-def _cluster_label(chart: Chart, cluster: Row) -> str:
+def _cluster_label(sheet: Sheet, cluster: Row) -> str:
     first, *others = cluster["members"]
-    support = "" if cluster["support"] is None else f" ({cluster['support']:.0%})"
-    return chart.roster[first].label + f" and {len(others)} more" * bool(others) + support
+    more = f" and {len(others)} more" * bool(others)
+    return sheet.roster[first].label + more + filled(" ({support:.0%})", cluster)
 
 
-def _draw_from(origin: str | None, chart: Chart, survey: Survey) -> None:
+def _draw_from(origin: str | None, sheet: Sheet, survey: Survey) -> Spec:
     """With no `origin` on the map, from the most typical place."""
-    row = (
-        survey.keys.index(origin or "")
-        if origin in survey.keys
-        else int(survey.distances.sum(axis=1).argmin())
-    )
-    scale = ScalarMappable(Normalize(0, survey.distances.max() or 1), colormaps[SCALE])
-    axes = _draw_areas(chart, survey, scale.to_rgba(survey.distances[row]).tolist())
-    chart.colour_bar(scale, axes, SPEECH_DISTANCE)
-    title = axes.set_title(f"From {chart.roster[survey.keys[row]].label}")
-    chart.follow_choice(
-        dict(zip(survey.keys, axes.patches[-len(survey.keys) :], strict=True)), scale, title
-    )
-    _name_places(chart, axes, survey)
+    typical = int(survey.distances.sum(axis=1).argmin())
+    row = survey.keys.index(origin or "") if origin in survey.keys else typical
+    scale = SCALE, (0, survey.distances.max() or 1)
+    sheet.colour_bar(*scale, SPEECH_DISTANCE)
+    title = f"From {sheet.roster[survey.keys[row]].label}"
+    return _map(sheet, survey, shades(survey.distances[row], *scale)) | {"title": title}
 
 
-def _draw_areas(chart: Chart, survey: Survey, colours: list[ColorType]) -> Axes:
+def _segment(ends: Floats) -> Row:
+    return dict(zip(("x", "y", "x2", "y2"), ends.ravel(), strict=True))
+
+
+def _map(sheet: Sheet, survey: Survey, fills: list[str], lines: Sequence[Row] = ()) -> Spec:
+    if n_absent := len(survey.pairs["language_b"].unique()) + 1 - len(survey.keys):
+        sheet.notes.append(f"Not drawn, for having no place of their own: {n_absent}.")
+    cells = [
+        {"x": x, "y": y, "path": n, "language": survey.keys[n], "fill": fills[n]}
+        for n, cell in enumerate(survey.areas.cells)
+        for x, y in cell
+    ]
+    places = located(survey.places)
+    layers = [
+        sheet.marks("line", cells, stroke=GREY, strokeWidth=0.3, **POLYGON),
+        sheet.marks("rule", lines, strokeCap="round"),
+        sheet.marks("point", places, size=13, fill="white", strokeWidth=0.7),
+        sheet.marks("point", places, IS_CHOSEN, size=110, stroke=CHOSEN, strokeWidth=1.4),
+        sheet.named(places if len(places) <= MOST_NAMES else []),
+    ]
     corners = np.vstack(survey.areas.cells)
-    extent = Bbox([corners.min(axis=0), corners.max(axis=0)])
-    room = max(survey.to_scale * extent.size) * np.array([0.04, 0.07]) / survey.to_scale
-    axes = base_map(chart, extent.padded(*room), chart.width - 35 - chart.bar_room)
-    for cell, colour in zip(survey.areas.cells, colours, strict=True):
-        axes.add_patch(Polygon(cell, facecolor=colour, edgecolor=GREY, linewidth=0.3))
-    return axes
-
-
-def _name_places(
-    chart: Chart, axes: Axes, survey: Survey, lines: list[Floats] | None = None
-) -> None:
-    points = chart.locate(axes, survey.points)
-    chart.dots(points)
-    for key, point in zip(survey.keys, points, strict=True):
-        chart.mark("dot", [key], point, chart.roster[key].name)
-    if len(points) <= MOST_NAMES:
-        labels, owners = zip(
-            *((chart.roster[key].label, [key]) for key in survey.keys), strict=True
-        )
-        chart.callouts(axes, labels, owners, points, points, lines or (), bbox=plate())
-    if n_absent := len(survey.pairs["language_b"].unique()) + 1 - len(points):
-        chart.footnote(f"Not drawn, for having no place of their own: {n_absent}.")
+    room = max(survey.to_scale * np.ptp(corners, axis=0)) * np.array([0.04, 0.07]) / survey.to_scale
+    return map_panel(sheet, Area(*corners.min(axis=0) - room, *corners.max(axis=0) + room), layers)

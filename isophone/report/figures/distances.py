@@ -1,22 +1,34 @@
 """The distance matrix itself: as a heat map, and from each language's point of view."""
 
+import base64
+import io
 from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
-from matplotlib import colormaps
 from more_itertools import map_reduce
+from PIL import Image
 
-from isophone.report.drawing.chart import (
+from isophone.analytics.arrays import Floats
+from isophone.report.drawing.roster import shortened
+from isophone.report.drawing.sheet import (
+    CHOSEN,
+    DISTANCE_COLOURS,
+    INK,
+    IS_CHOSEN,
     LABEL_PITCH,
     MOST_LABELS,
     PALE,
     SPEECH_DISTANCE,
-    Chart,
-    row_panel,
-    symbol_line,
+    Sheet,
+    Spec,
+    axis,
+    padded,
+    panel,
+    room_for,
+    rows_axis,
+    shades,
 )
-from isophone.report.drawing.roster import Symbol, shortened
 from isophone.report.source import OfPairs, Topic, View
 from isophone.report.study import Study
 from isophone.warehouse.tables import Row, square_of
@@ -40,17 +52,30 @@ PROFILES = """
     where encoder = $encoder and n_neighbors in (1, 2, 4, 8, 16, 32)
     order by n_neighbors, mean_distance, language
 """
-CLOSEST = """
-    select language_a, language_b, a.name as name_a, b.name as name_b,
-        lda_cosine, lda_cosine_low, lda_cosine_high, raw_cosine, fid, fid_floor,
-        geographic_km, lexical_ldnd, same_family
-    from language_distances
-    inner join languages as a on a.language = language_a
-    inner join languages as b on b.language = language_b
-    where encoder = $encoder and language_a < language_b
-        and not says_little
+DOUBTS = """(
+            select string_agg(name || ': ' || finding, '; ' order by name, finding)
+            from quality_findings as q inner join languages using (language)
+            where q.encoder = d.encoder and language in (d.language_a, d.language_b)
+        ) as doubts"""
+CLOSEST = f"""
+    select language_a, language_b, name_a, name_b, lda_cosine, lda_cosine_low, lda_cosine_high,
+        raw_cosine, fid, fid_floor, geographic_km, lexical_ldnd, same_family, {DOUBTS}
+    from (
+        from language_distances
+        where encoder = $encoder and language_a < language_b and not says_little
+        order by lda_cosine, raw_cosine, language_a, language_b limit 12
+    ) as d
     order by lda_cosine, raw_cosine, language_a, language_b
-    limit 12
+"""
+SURPRISES = f"""
+    select rank, language_a, language_b, name_a, name_b, d.lda_cosine, lda_cosine_low,
+        lda_cosine_high, predicted_lda_cosine, residual,
+        lda_cosine_low - predicted_lda_cosine as residual_low,
+        lda_cosine_high - predicted_lda_cosine as residual_high, {DOUBTS}
+    from regression_residuals
+    inner join language_distances as d using (encoder, language_a, language_b)
+    where encoder = $encoder and rank <= 15 and residual < 0
+    order by rank
 """
 MOST_ISOLATED = 60
 
@@ -93,70 +118,92 @@ def closest(study: Study) -> View:
         "km": "{geographic_km:,.0f}",
         "LDND": "{lexical_ldnd:.2f}",
         "Same family": "{same_family}",
+        "Doubts": "{doubts}",
     }
     return study.table(topic, columns, CLOSEST)
 
 
-def _draw_heat_map(chart: Chart, pairs: pa.Table, languages: list[Row]) -> None:
-    keys = [row["language"] for row in languages]
-    side = chart.width - chart.room_for(chart.roster[key].label for key in keys) - chart.bar_room
-    pitch = min(side / len(keys), 36)
-    if chart.may_grow and len(keys) <= MOST_LABELS:
-        pitch = max(pitch, LABEL_PITCH)
-    is_named, side = pitch >= LABEL_PITCH, pitch * len(keys)
-    axes = row_panel(chart, keys, side, pitch) if is_named else chart.panel(side, side)
-    colours = colormaps["magma"].with_extremes(bad="#e6e9ed")
-    matrix = square_of(pairs, "lda_cosine", keys)
-    # With no interpolation, the file holds one pixel for each cell, however large it is drawn.
-    image = axes.imshow(matrix, cmap=colours, aspect="auto", interpolation="none")
-    axes.set_axis_off()
-    chart.colour_bar(image, axes, SPEECH_DISTANCE)
-
-    box = axes.bbox
-    xs, ys = box.x0 + pitch * np.arange(len(keys) + 1), box.y1 - pitch * np.arange(len(keys) + 1)
-    chart.mark("grid", keys, [(box.x0, box.y1), (box.x1, box.y0)])
-    if is_named:
-        chart.tags(keys, np.column_stack([xs[:-1] + pitch / 2, np.full(len(keys), box.y1 + 6)]), 90)
-    first, outlines = 0, []
-    for family, run in groupby(keys, lambda key: chart.roster[key].family):
-        a, b = first, (first := first + len(list(run)))
-        if b - a > 1:
-            outlines.append(np.column_stack([xs[[a, b, b, a, a]], ys[[a, a, b, b, a]]]))
-        if not is_named and ys[a] - ys[b] >= LABEL_PITCH:
-            middle = (ys[a] + ys[b]) / 2
-            chart.text(
-                box.x0 - 4, middle, shortened(family), size=7, ha="right", va="center_baseline"
-            )
-    chart.lines(outlines, color="black", linewidth=0.8 if is_named else 0.4)
-
-
-def _draw_profiles(chart: Chart, rows: list[Row]) -> None:
-    by_language = map_reduce(rows, lambda row: row["language"])
-    if len(by_language) > MOST_LABELS:
-        by_language = dict(list(by_language.items())[-MOST_ISOLATED:])
-        chart.footnote(f"These are the {MOST_ISOLATED} that are furthest from any other.")
-    keys, counts = list(by_language), sorted({row["n_neighbors"] for row in rows})
-    axes = row_panel(
-        chart,
-        keys,
-        chart.width - chart.room_for(chart.roster[key].label for key in keys) - 10,
-        8.6 if len(keys) > 20 else 14,
+def surprises(study: Study) -> View:
+    topic = Topic(
+        "closer-than-predicted",
+        "Closer than predicted",
+        "The pairs that sound most alike beyond what geography and vocabulary predict. The "
+        "residual is the distance less the prediction. Its 90% interval is the distance's, moved "
+        "likewise, and so takes the prediction as exact.",
     )
-    means = np.array([[row["mean_distance"] for row in own] for own in by_language.values()])
-    places = np.arange(len(keys))
-    axes.hlines(places, 0, means[:, 0], color=PALE, linewidth=0.4, linestyle=":")
-    axes.hlines(places, means[:, 0], means[:, -1], color=PALE, linewidth=0.8)
-    shades = colormaps["Greys"](np.linspace(1, 0.08, len(counts)))
-    entries = []
-    for column, (count, shade) in enumerate(zip(counts, shades, strict=True)):
-        points = np.column_stack([means[:, column], places])
-        entries.append((axes.add_line(symbol_line(Symbol(shade, "o"), points, 4.6)), str(count)))
-    axes.set(xlim=(0, means.max() * 1.04), xlabel="Mean speech distance (LDA cosine)")
-    axes.grid(axis="x")
-    axes.tick_params(top=len(keys) > 20, labeltop=len(keys) > 20)
-    for place, (key, own) in enumerate(by_language.items()):
-        tip = [f"{chart.roster[key].name}, nearest to {chart.roster[own[0]['neighbor']].name}"]
-        tip += [f"nearest {row['n_neighbors']}: {row['mean_distance']:.2f}" for row in own]
-        ends = chart.locate(axes, [(means[place, 0], place), (means[place, -1], place)])
-        chart.mark("label", [key], ends, "\n".join(tip))
-    chart.legend(entries, "Number of neighbours")
+    columns = {
+        "Rank": "{rank:,}",
+        "Pair": "{name_a} – {name_b}",
+        "Distance": "{lda_cosine:.2f}[ ({lda_cosine_low:.2f} to {lda_cosine_high:.2f})]",
+        "Predicted": "{predicted_lda_cosine:.2f}",
+        "Residual": "{residual:.2f}[ ({residual_low:.2f} to {residual_high:.2f})]",
+        "Doubts": "{doubts}",
+    }
+    return study.table(topic, columns, SURPRISES)
+
+
+def _draw_heat_map(sheet: Sheet, pairs: pa.Table, languages: list[Row]) -> Spec:
+    keys, n = [row["language"] for row in languages], len(languages)
+    room = room_for(sheet.roster[key].label for key in keys) + 10
+    sheet.grow((room + LABEL_PITCH * n + 1) * (n <= MOST_LABELS))
+    side = min(sheet.width - room, 36 * n)
+    is_named, matrix = side >= LABEL_PITCH * n, square_of(pairs, "lda_cosine", keys)
+    domain = padded(matrix, 0)
+    sheet.colour_bar(DISTANCE_COLOURS, domain, SPEECH_DISTANCE)
+    whole = {"x": 0, "x2": n, "y": 0, "y2": n}
+    cells = whole | {"url": _image(matrix, domain, sheet.is_grey), "grid": keys}
+    blocks, families = [], []
+    for family, run in groupby(range(n), lambda number: sheet.roster[keys[number]].family):
+        first, last = (members := list(run))[0], members[-1] + 1
+        blocks.append({"x": first, "x2": last, "y": first, "y2": last})
+        if not is_named and side * len(members) >= LABEL_PITCH * n:
+            families.append({"x": 0, "y": (first + last) / 2, "text": shortened(family)})
+    strips = [
+        whole | {"language": key, way: number, f"{way}2": number + 1}
+        for number, key in enumerate(keys)
+        for way in "xy"
+    ]
+    left = [{"language": key, "y": y + 0.5, "angle": 180} for y, key in enumerate(keys)]
+    above = [{"language": key, "x": x + 0.5, "angle": 270} for x, key in enumerate(keys)]
+    layers = [
+        sheet.marks("image", [cells], aspect=False, smooth=False),
+        sheet.marks("rect", blocks, fill=None, stroke="black", strokeWidth=0.4 + 0.4 * is_named),
+        sheet.marks("rect", strips, IS_CHOSEN, fill=None, stroke=CHOSEN),
+        sheet.marks("text", families, align="right", dx=-4),
+        *([*sheet.tags(left, x=-6), *sheet.tags(above, y=-6)] if is_named else []),
+    ]
+    return panel(layers, side, side, axis((0, n)), axis((n, 0)))
+
+
+def _image(matrix: Floats, domain: tuple[float, float], is_grey: bool) -> str:
+    """A million marks would be too many. Its cells are several pixels wide, lest a viewer blur."""
+    levels = np.nan_to_num(np.interp(matrix, domain, (0, 254)).round(), nan=255).astype(np.uint8)
+    image = Image.fromarray(levels.repeat(n := max(1000 // len(levels), 1), 0).repeat(n, 1))
+    palette = [*shades(np.arange(255), DISTANCE_COLOURS, (0, 254)), "#ffffff"]
+    image.putpalette(bytes.fromhex("".join(palette).replace("#", "")))
+    (image.convert("L") if is_grey else image).save(file := io.BytesIO(), "png")
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def _draw_profiles(sheet: Sheet, rows: list[Row]) -> Spec:
+    profiles = map_reduce(rows, lambda row: row["language"])
+    if len(profiles) > MOST_LABELS:
+        profiles = dict(list(profiles.items())[-MOST_ISOLATED:])
+        sheet.notes.append(f"These are the {MOST_ISOLATED} that are furthest from any other.")
+    counts = sorted({row["n_neighbors"] for row in rows})
+    fills = dict(zip(counts, shades(range(len(counts)), (INK, "#ffffff"), (0, 5)), strict=True))
+    sheet.legend({str(count): {"fill": fills[count]} for count in counts}, "Number of neighbours")
+    dots = [
+        {"x": row["mean_distance"], "y": y, "fill": fills[row["n_neighbors"]], "language": key}
+        for y, (key, own) in enumerate(profiles.items())
+        for row in own
+    ]
+    layers = [
+        sheet.marks("line", [dot | {"path": dot["y"]} for dot in dots], stroke=PALE, fill=None),
+        sheet.marks("point", dots, size=20),
+        *sheet.row_names(list(profiles)),
+    ]
+    width = sheet.width - room_for(sheet.roster[key].label for key in profiles) - 15
+    x = axis((0, 1.04 * max(dot["x"] for dot in dots)), "Mean speech distance", grid=True)
+    height = len(profiles) * (8.6 if len(profiles) > 20 else 14)
+    return panel(layers, width, height, x, rows_axis(len(profiles)))

@@ -1,11 +1,13 @@
 """The NeighborNet, with its names on a ring around it."""
 
+import math
+
 import numpy as np
 
-from isophone.report.drawing.chart import GREY, INK, MOST_LABELS, Chart
+from isophone.base.templates import filled
+from isophone.report.drawing.sheet import GREY, MOST_LABELS, Sheet, Spec, axis, panel, room_for
 from isophone.report.source import Topic, View
 from isophone.report.study import Study
-from isophone.report.wording import joined
 from isophone.warehouse.tables import Row
 
 LANGUAGES = """
@@ -15,9 +17,8 @@ LANGUAGES = """
     order by position
 """
 EDGES = """
-    select x_a, y_a, x_b, y_b, split, e.weight, first_position, last_position
-    from network_edges as e
-    inner join network_splits using (encoder, split)
+    select x_a, y_a, x_b, y_b, split, weight
+    from network_edges
     where encoder = $encoder
     order by edge
 """
@@ -35,46 +36,41 @@ def neighbor_net(study: Study) -> View:
     return study.figure(Topic("neighbornet", "NeighborNet", caption), _draw, LANGUAGES, EDGES, FIT)
 
 
-def _draw(chart: Chart, languages: list[Row], edges: list[Row], fits: list[Row]) -> None:
+def _draw(sheet: Sheet, languages: list[Row], edges: list[Row], fits: list[Row]) -> Spec:
     keys = [row["language"] for row in languages]
+    labels = sheet.starred(keys)
+    needed, room = len(keys) * 8.5 / (2 * math.pi), room_for(labels) + 5
+    sheet.grow(2 * (needed + room + 1) * (len(keys) <= MOST_LABELS))
+    is_named = needed + room < sheet.width / 2
+    radius = min(sheet.width / 2 - (room if is_named else 10), max(7 * len(keys), 110))
     tips = np.array([(row["x"], row["y"]) for row in languages])
-    angles = np.array([row["angle"] for row in languages])
-    centre = (tips.min(axis=0) + tips.max(axis=0)) / 2
-    needed, room = (
-        len(keys) * 9 / (2 * np.pi),
-        chart.room_for(chart.roster[key].starred for key in keys),
-    )
-    radius = max(np.clip(len(keys) * 7, 110, 190), needed)
-    is_named = len(keys) <= MOST_LABELS and (chart.may_grow or needed + room < chart.width / 2)
-    if not (is_named and chart.may_grow):
-        radius = chart.width / 2 - (room if is_named else 6)
-    scale = 0.96 * radius / (np.linalg.norm(tips - centre, axis=1).max() or 1)
-    ring = radius * np.column_stack([np.cos(angles), np.sin(angles)])
-
-    leaders = np.stack([(tips - centre) * scale, ring], axis=1)
-    chart.lines(list(leaders), color=GREY, linewidth=0.5, linestyle=(0, (1, 2)))
-    ends = [[(edge["x_a"], edge["y_a"]), (edge["x_b"], edge["y_b"])] for edge in edges]
-    paths = (np.reshape(ends, (-1, 2, 2)) - centre) * scale
-    chart.lines(list(paths), color=INK, linewidth=0.7, capstyle="round")
-    if is_named:
-        chart.tags(keys, ring, np.degrees(angles), chart.starred(keys))
-    else:
-        chart.unnamed(keys, ring, 4.6)
-        chart.span([(-radius - 4, -radius - 4), (radius + 4, radius + 4)])
-    for edge, path in zip(edges, paths, strict=True) if is_named else ():
-        first, last = edge["first_position"] - 1, edge["last_position"]
-        side = min(keys[first:last], keys[last:] + keys[:first], key=len)
-        names = joined([chart.roster[key].name for key in side], most=5)
-        tip = f"{names}\nsplit from the rest with weight {edge['weight']:.3f}"
-        chart.mark("line", side if len(side) == 1 else [], path, tip)
-    _scale_bar(chart, scale, radius)
-    for row in fits:
-        chart.footnote(f"{row['n_splits']} splits, least-squares fit {row['fit']:.1%}.")
-
-
-def _scale_bar(chart: Chart, scale: float, radius: float) -> None:
-    length = 10 ** np.floor(np.log10(radius / 2 / scale))
-    box = chart.extent()
-    x, y = box.x0, box.y0 - 4
-    chart.lines([[(x, y), (x + length * scale, y)]], color=INK, linewidth=1)
-    chart.text(x + length * scale + 4, y, f"{length:g} LDA cosine", size=7, va="center_baseline")
+    x, y = centre = (tips.min(axis=0) + tips.max(axis=0)) / 2
+    reach = 1.04 * np.linalg.norm(tips - centre, axis=1).max() or 1
+    ring = [
+        {"x": x + reach * math.cos(angle), "y": y + reach * math.sin(angle), "text": label}
+        | {"language": row["language"], "angle": -math.degrees(angle)}
+        for row, label in zip(languages, labels, strict=True)
+        for angle in [row["angle"]]
+    ]
+    leaders = [
+        {"x": end["x"], "y": end["y"], "x2": row["x"], "y2": row["y"]}
+        for end, row in zip(ring, languages, strict=True)
+    ]
+    outline = [
+        {"x": edge["x_a"], "y": edge["y_a"], "x2": edge["x_b"], "y2": edge["y_b"]}
+        | {"tip": f"A split of weight {edge['weight']:.3f}"}
+        for edge in edges
+    ]
+    length = 10 ** math.floor(math.log10(reach / 2))
+    bar = {"x": x - reach, "x2": x - reach + length, "y": y - reach}
+    below = {"yOffset": room if is_named else 8}
+    sheet.notes += [filled("{n_splits} splits, least-squares fit {fit:.1%}.", row) for row in fits]
+    layers = [
+        sheet.marks("rule", leaders, stroke=GREY, strokeWidth=0.5, strokeDash=[0.5, 1.5]),
+        sheet.marks("rule", outline, strokeWidth=0.7, strokeCap="round"),
+        *sheet.tags(ring, is_named),
+        sheet.marks("rule", [bar], strokeWidth=1, **below),
+        sheet.marks("text", [bar], text=f"{length:g} LDA cosine", align="left", dy=7, **below),
+    ]
+    sides = (axis((middle - reach, middle + reach)) for middle in centre)
+    return panel(layers, 2 * radius, 2 * radius, *sides)

@@ -1,11 +1,19 @@
 """How far the results can be trusted: sample size, doubtful samples, and other encoders."""
 
-import numpy as np
-from matplotlib.collections import LineCollection
-from matplotlib.patches import Patch
-from more_itertools import map_reduce
-
-from isophone.report.drawing.chart import INK, MOST_LABELS, PALE, Chart, key_line
+from isophone.report.drawing.sheet import (
+    CHOSEN,
+    GREY,
+    INK,
+    IS_CHOSEN,
+    MOST_LABELS,
+    PALE,
+    WASH,
+    Sheet,
+    Spec,
+    axis,
+    padded,
+    panel,
+)
 from isophone.report.source import Topic, View
 from isophone.report.study import LANGUAGES, Study
 from isophone.warehouse.tables import Row
@@ -45,7 +53,7 @@ ENCODERS = """
     order by all
 """
 # A line style for each of the least stable languages, which may all have one family's colour.
-DASHES = ("-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1)))
+DASHES = ([1, 0], [4, 2], [1, 1.5], [5, 1.5, 1, 1.5], [9, 2], [4, 1, 1, 1, 1, 1])
 
 
 def stability(study: Study) -> View:
@@ -125,50 +133,48 @@ def samples(study: Study) -> View:
     return study.table(topic, columns, LANGUAGES)
 
 
-def _draw_stability(chart: Chart, rows: list[Row]) -> None:
-    curves = map_reduce(
-        rows,
-        lambda row: row["language"],
-        lambda row: (row["sample_size"], row["correlation"]),
-        np.array,
+def _draw_stability(sheet: Sheet, rows: list[Row]) -> Spec:
+    keys = list(dict.fromkeys(row["language"] for row in rows))
+    paths = {key: n for n, key in enumerate(keys)}
+    named = {
+        key: {
+            "stroke": sheet.roster.symbol(key)["fill"].replace("#ffffff", GREY),
+            "strokeDash": one,
+        }
+        for key, one in zip(keys, DASHES, strict=False)
+    }
+    points = [
+        {"language": key, "path": paths[key], "x": row["sample_size"], "y": row["correlation"]}
+        for row in rows
+        for key in [row["language"]]
+        if key in named or paths[key] % (1 + len(keys) // MOST_LABELS) == 0
+    ]
+    means = [
+        {"x": size, "y": row["mean"], "deviation": row["deviation"] or 0}
+        for size, row in sorted({row["sample_size"]: row for row in rows}.items())
+    ]
+    band = [
+        m | {"y": m["y"] - m["deviation"], "y2": min(m["y"] + m["deviation"], 1)} for m in means
+    ]
+    least_stable = [one | named[one["language"]] for one in points if one["language"] in named]
+    layers = [
+        sheet.marks("area", band, fill=WASH),
+        sheet.marks("line", points, stroke=PALE, strokeWidth=0.3),
+        sheet.marks("point", points, size=4, fill=PALE, stroke=None),
+        sheet.marks("line", least_stable),
+        sheet.marks("point", [one | {"fill": one["stroke"]} for one in least_stable], size=9),
+        sheet.marks("line", points, IS_CHOSEN, stroke=CHOSEN),
+        sheet.marks("line", means, stroke=INK, strokeWidth=2),
+        sheet.marks("point", means, fill=INK),
+    ]
+    line = {"shape": "stroke"}
+    sheet.legend({sheet.roster[key].label: line | named[key] for key in named}, "The least stable")
+    sheet.notes.append("The thick line is the mean, and the band is a standard deviation each way.")
+    x = axis(
+        padded([one["x"] for one in means], 0.02),
+        "Clips of each in a sample",
+        values=[one["x"] for one in means],
+        format="d",
     )
-    overall = {row["sample_size"]: (row["mean"], row["deviation"] or 0) for row in rows}
-    sizes = sorted(overall)
-    mean, deviation = np.transpose([overall[size] for size in sizes])
-    named = list(curves)[: len(DASHES)]
-
-    axes = chart.panel(
-        chart.width - 45 - chart.room_for(chart.roster[key].label for key in named),
-        chart.width * 0.3 + 90,
-    )
-    axes.fill_between(sizes, mean - deviation, np.minimum(mean + deviation, 1), fc="#e6e9ed")
-    axes.add_collection(
-        LineCollection(
-            list(curves.values())[:: 1 + len(curves) // MOST_LABELS], color=PALE, linewidth=0.3
-        )
-    )
-    colours = [chart.roster.symbol(key).colour for key in named]
-    for turn, key in enumerate(named):
-        dashes = DASHES[colours[:turn].count(colours[turn])]
-        axes.plot(*curves[key].T, color=colours[turn], linestyle=dashes, marker=".", ms=4)
-    axes.plot(sizes, mean, color=INK, linewidth=2, marker="o", markersize=4)
-    axes.set(xlabel="Clips of each in a sample", ylabel="Correlation between samples (r)")
-    axes.set(xticks=sizes[:: 1 + len(sizes) * chart.is_narrow // 5], ylim=(None, 1))
-    for key, curve in list(curves.items())[:MOST_LABELS]:
-        tip = "".join(f"\n{size:.0f} clips: {value:.2f}" for size, value in curve)
-        chart.mark("line", [key], chart.locate(axes, curve), chart.roster[key].name + tip)
-
-    ends = chart.locate(axes, [curves[key][-1] for key in named])
-    order = np.argsort(-ends[:, 1])
-    steps = 9.5 * np.arange(len(named))
-    heights = np.minimum.accumulate(ends[order, 1] + steps) - steps
-    tags = np.column_stack([np.full(len(named), axes.bbox.x1 + 8), heights])
-    chart.lines(list(np.stack([ends[order], tags], axis=1)), color=INK, linewidth=0.4)
-    chart.tags([named[index] for index in order], tags, 0)
-    chart.legend(
-        [
-            (key_line(color=INK, linewidth=2), "Mean"),
-            (Patch(facecolor="#e6e9ed"), "± 1 standard deviation"),
-            (key_line(color=PALE, linewidth=0.5), "Each of them"),
-        ]
-    )
+    y = axis((padded([one["y"] for one in points + band])[0], 1), "Correlation between samples (r)")
+    return panel(layers, sheet.width - 50, sheet.width * 0.3 + 90, x, y)

@@ -1,17 +1,20 @@
 """The discriminant space: where the languages lie in it, and how much gender is left in it."""
 
-from typing import Any
-
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 from more_itertools import map_reduce
 
-from isophone.report.drawing.chart import BLUE, MOST_LABELS, Chart
+from isophone.base.templates import filled, p_is
+from isophone.report.drawing.sheet import (
+    BLUE,
+    MOST_LABELS,
+    Sheet,
+    Spec,
+    axis,
+    padded,
+    panel,
+    stacked,
+)
 from isophone.report.source import Topic, View
 from isophone.report.study import Study
-from isophone.report.wording import filled, lines_of, p_is
 from isophone.warehouse.tables import Row
 
 COORDINATES = """
@@ -43,7 +46,11 @@ HISTOGRAMS = """
     group by all
     order by all
 """
-GENDER_COLOURS = {"female": "#dd7700", "male": BLUE}
+# One is filled and the other outlined, so that they differ without colour too.
+GENDERS = {
+    "female": {"fill": "#f1c999", "stroke": "#dd7700"},
+    "male": {"fill": "transparent", "stroke": BLUE},
+}
 PREFIXES = {"pca": "pc", "lda": "ld"}
 
 
@@ -71,80 +78,55 @@ def histograms(study: Study) -> View:
     )
     if all(row["ks_statistic"] is None for row in study.rows(COMPONENTS)):
         return View(topic, absence="It takes clips that are marked female and male.")
-    return study.figure(
-        topic, lambda c, bins, tests: _draw_histograms(c, tests, bins), HISTOGRAMS, COMPONENTS
-    )
+    return study.figure(topic, _draw_histograms, HISTOGRAMS, COMPONENTS)
 
 
-def _draw_scatter(chart: Chart, rows: list[Row], components: list[Row]) -> None:
-    keys = [row["language"] for row in rows]
-    values = np.array([(row["ld1"], row["ld2"]) for row in rows])
-    width = chart.width - 40
-    if chart.may_grow and len(rows) <= MOST_LABELS:
-        width *= np.clip(len(rows) / 54, 0.5, 3) ** 0.5
-    axes = chart.panel(width, width * (1.3 if chart.is_narrow else 0.83))
-    axes.update_datalim(values)
-    axes.margins(0.13, 0.08)
-    axes.autoscale_view()
+def _draw_scatter(sheet: Sheet, rows: list[Row], components: list[Row]) -> Spec:
+    if len(rows) <= MOST_LABELS:
+        sheet.grow(sheet.width * (len(rows) / 54) ** 0.5)
+    points = [{"language": row["language"], "x": row["ld1"], "y": row["ld2"]} for row in rows]
     titles = {1: "Discriminant 1", 2: "Discriminant 2"}
     for row in components:
         if row["method"] == "lda" and row["component"] in titles:
             titles[row["component"]] += f" ({row['variance_share']:.0%} of the centroids' variance)"
-    axes.set(xlabel=titles[1], ylabel=titles[2])
-    points = chart.locate(axes, values)
-    chart.symbols(keys, points, size=3 if len(keys) > MOST_LABELS else 5.5)
-    labels = [chart.roster[key].label for key in keys]
-    chart.callouts(axes, labels, [[key] for key in keys], points, points)
-    for key, point, row in zip(keys, points, rows, strict=True):
-        position = filled("LD1 {ld1:.2f}, LD2 {ld2:.2f}", row)
-        chart.mark("dot", [key], point, f"{chart.roster[key]}\n{position}")
+    x, y = (axis(padded([row[f"ld{n}"] for row in rows], 0.1), titles[n]) for n in titles)
+    layers = [*sheet.symbols(points, 9 if len(rows) > MOST_LABELS else 24), sheet.named(points)]
+    width = min(sheet.width - 45, 250 + 10 * len(rows))
+    return panel(layers, width, width * (1.3 if width < 330 else 0.83), x, y)
 
 
-def _draw_histograms(chart: Chart, components: list[Row], bins: list[Row]) -> None:
-    shown = list(GENDER_COLOURS)
-    pitch = (chart.width - 10) / (2 if chart.width < 490 else 5)
-    by_axis = map_reduce(bins, lambda row: (row["axis"], row["gender"]))
+def _draw_histograms(sheet: Sheet, bins: list[Row], components: list[Row]) -> Spec:
+    by_axis = map_reduce(bins, lambda row: row["axis"])
+    columns = 2 if sheet.width < 490 else 5
+    if columns == 2:
+        components = sorted(components, key=lambda row: row["component"])
+    panels = []
     for row in components:
-        axis = f"{PREFIXES[row['method']]}{row['component']}"
-        place = row["component"] - 1, int(row["method"] == "lda")
-        column, line = place[::-1] if chart.width < 490 else place
-        axes = chart.panel(pitch - 12, 60, pitch * column, 112 * line)
-        for gender in shown:
-            _histogram(axes, by_axis.get((axis, gender), []), gender)
+        name = f"{PREFIXES[row['method']]}{row['component']}"
+        own = by_axis.get(name, [])
+        if not (steps := [step for gender in GENDERS for step in _histogram(own, gender)]):
+            continue
         test = filled("D = {ks_statistic:.2f}", row)
         if row["speaker_p"] is not None:
             test = f"{p_is(row['speaker_p'])}, {test}"
-        axes.set_title(test, size=7, weight="normal")
-        axes.set(xlabel=f"{axis.upper()} ({row['variance_share']:.0%})", yticks=[])
-        axes.set_ylabel("Density" if column == 0 else "")
-        axes.xaxis.set_major_locator(MaxNLocator(3))
-        tip = lines_of(
-            row,
-            axis.upper() + ": {variance_share:.1%} of the variance",
-            "speakers: p {speaker_p:p}, D {speaker_ks:.2f}",
-            "clips: D {ks_statistic:.2f}",
-        )
-        chart.mark("area", [], axes.bbox.get_points(), tip)
-    first = {gender: by_axis.get(("pc1", gender), []) for gender in shown}
-    chart.legend(
-        [
-            (Patch(**_look(gender)), f"{gender} ({sum(row['n_clips'] for row in rows):,} clips)")
-            for gender, rows in first.items()
-        ],
-        "Gender",
-    )
+        x = axis(padded([s["x"] for s in steps]), f"{name.upper()} ({row['variance_share']:.0%})")
+        y = axis((0, max(step["y"] for step in steps)))
+        layer = sheet.marks("line", steps, interpolate="step-after", strokeWidth=0.8)
+        title = {"text": test, "fontWeight": "normal", "fontSize": 7}
+        panels.append(panel([layer], sheet.width / columns - 16, 60, x, y) | {"title": title})
+    counts = map_reduce(by_axis.get("pc1", []), lambda r: r["gender"], lambda r: r["n_clips"], sum)
+    entries = {f"{one} ({counts.get(one, 0):,} clips)": GENDERS[one] for one in GENDERS}
+    sheet.legend(entries, "Density by gender")
+    return stacked(panels, columns, 10)
 
 
-def _histogram(axes: Axes, bins: list[Row], gender: str) -> None:
-    if not bins:
-        return
-    width, lowest = bins[0]["width"], bins[0]["bin"]
-    counts = np.bincount([row["bin"] - lowest for row in bins], [row["n_clips"] for row in bins])
-    edges = (lowest + np.arange(len(counts) + 1)) * width
-    axes.stairs(counts / counts.sum() / width, edges, **_look(gender))
-
-
-def _look(gender: str) -> dict[str, Any]:
-    """One gender is filled and the other outlined, so that they differ without colour too."""
-    colour = GENDER_COLOURS[gender]
-    return {"fill": gender != "male", "facecolor": f"{colour}66", "edgecolor": colour, "lw": 0.8}
+def _histogram(bins: list[Row], gender: str) -> list[Row]:
+    """The density from each edge on, with an empty bin at either end."""
+    if not (counts := {row["bin"]: row["n_clips"] for row in bins if row["gender"] == gender}):
+        return []
+    width, total = bins[0]["width"], sum(counts.values())
+    return [
+        {"x": edge * width, "y": counts.get(edge, 0) / total / width, "path": gender == "male"}
+        | GENDERS[gender]
+        for edge in range(min(counts) - 1, max(counts) + 2)
+    ]

@@ -3,24 +3,21 @@
 from collections import defaultdict
 from statistics import fmean
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.transforms import Bbox
-from more_itertools import map_reduce
-
-from isophone.analytics.arrays import Floats
-from isophone.report.drawing.chart import (
+from isophone.base.templates import filled, joined
+from isophone.report.drawing.sheet import (
     GREY,
     INK,
     MOST_LABELS,
     PALE,
     SPEECH_DISTANCE,
-    Chart,
-    plate,
+    Sheet,
+    Spec,
+    axis,
+    panel,
+    room_for,
 )
 from isophone.report.source import Topic, View
 from isophone.report.study import Study
-from isophone.report.wording import filled, joined, lines_of
 from isophone.warehouse.tables import Row
 
 TREES = """
@@ -40,7 +37,6 @@ AGREEMENT = """
     order by tree != 'overall', tree != 'consensus', tree
 """
 WELL_SUPPORTED = 0.7
-SUPPORT_SIZE = 7
 MOST_FAMILY_TREES = 12
 TALLEST = 700  # if it has too many leaves to name
 FAINT = f"Branches under {WELL_SUPPORTED:.0%} are grey."
@@ -106,37 +102,57 @@ def _about(study: Study, tree: str) -> Row:
     return next((row for row in study.rows(TREES) if row["tree"] == tree), unknown)
 
 
+def support_source(study: Study) -> str:
+    """What the support was drawn from, which follows how many speakers are known."""
+    n_lone = sum((row["n_speakers"] or 0) < 2 for row in study.analysed)
+    if n_lone == len(study.analysed):
+        return "draws of the noise that is usual between speakers, since no language has two known"
+    rest = f", and the usual noise stands in for them in the {n_lone} with under two known"
+    return "draws, in which each language's speakers are resampled" + rest * bool(n_lone)
+
+
 def _support(study: Study, tree: str) -> str:
     if all(node["support"] is None for node in study.rows(NODES, tree=tree)):
         return "There is no support, since this recipe keeps the sampling noise."
-    resamples = filled(" {n_replicates}", _about(study, tree))
-    return (
-        f"A number is the percentage of{resamples} resamples of the speakers in which the group "
-        f"recurs. {FAINT}"
-    )
+    draws = filled("{n_replicates} ", _about(study, tree)) + support_source(study)
+    return f"A number is how often the group recurs, in per cent, over {draws}. {FAINT}"
 
 
-def _draw(chart: Chart, nodes: list[Row]) -> None:
+def _draw(sheet: Sheet, nodes: list[Row]) -> Spec:
     nodes = _pruned(nodes)
+    place = {node["node"]: {"x": node["height"], "y": node["position"]} for node in nodes}
     leaves = [node for node in nodes if node["language"] is not None]
-    keys, is_named = [leaf["language"] for leaf in leaves], len(leaves) <= MOST_LABELS
+    is_named = len(leaves) <= MOST_LABELS
     pitch = 14 if len(leaves) <= 20 else 9.5 if is_named else TALLEST / len(leaves)
-    labels = chart.starred(keys) if is_named else [""]
-    width = chart.width - chart.room_for(labels) - 10
-    axes = chart.panel(min(width, 300) if len(leaves) <= 20 else width, pitch * (len(leaves) + 0.5))
-    axes.set(xlim=(max(node["height"] for node in nodes) * 1.03 or 1, 0), yticks=[])
-    axes.set(ylim=(len(leaves) + 1, 0.5), xlabel=SPEECH_DISTANCE)
-    axes.spines["left"].set_visible(False)
-    points = chart.locate(axes, [(node["height"], node["position"]) for node in nodes])
-    place = dict(zip((node["node"] for node in nodes), points, strict=True))
-    _draw_branches(chart, nodes, place, is_named)
-    tips = np.array([place[leaf["node"]] for leaf in leaves]) + np.array([4, 0])
-    if is_named:
-        _draw_support(chart, axes, nodes, place)
-        chart.tags(keys, tips, 0, labels)
-    else:
-        chart.unnamed(keys, tips)
-        chart.span([tips.min(axis=0), tips.max(axis=0) + 3])
+    labels = sheet.starred([leaf["language"] for leaf in leaves])
+    tips = [
+        place[leaf["node"]] | {"language": leaf["language"], "text": label, "angle": 0}
+        for leaf, label in zip(leaves, labels, strict=True)
+    ]
+    strokes = {node["node"]: PALE if _is_weak(node) else INK for node in nodes}
+    branches = []
+    for node in nodes[1:]:
+        own, fork = place[node["node"]], place[node["parent"]]
+        corner = {"x2": fork["x"], "y2": own["y"], "tip": _tip(sheet, node) * is_named}
+        branches.append(own | corner | {"stroke": strokes[node["node"]]})
+        branches.append(fork | corner | {"stroke": strokes[node["parent"]]})
+    numbers = [
+        place[node["node"]]
+        | {"text": f"{node['support'] * 100:.0f}", "fill": GREY if _is_weak(node) else INK}
+        for node in reversed(nodes)
+        if is_named and node["support"] is not None
+    ]
+    layers = [
+        sheet.marks("rule", branches, strokeWidth=0.9 if is_named else 0.4, strokeCap="square"),
+        *sheet.tags(tips, is_named, xOffset=4),
+        *(
+            [sheet.callouts(numbers, (1.5, 9), ["right", "top-left", "bottom-left"])]
+            * bool(numbers)
+        ),
+    ]
+    width = min(sheet.width - room_for(labels) - 15, 300 if len(leaves) <= 20 else sheet.width)
+    x = axis((max(node["height"] for node in nodes) * 1.03 or 1, 0), SPEECH_DISTANCE)
+    return panel(layers, width, pitch * (len(leaves) + 0.5), x, axis((len(leaves) + 1, 0.5)))
 
 
 def _pruned(nodes: list[Row]) -> list[Row]:
@@ -160,62 +176,11 @@ def _pruned(nodes: list[Row]) -> list[Row]:
     return list(reversed(kept.values()))
 
 
-def _draw_branches(
-    chart: Chart, nodes: list[Row], place: dict[int, Floats], is_named: bool
-) -> None:
-    by_parent = map_reduce(nodes[1:], lambda node: node["parent"])
-    paths, colours = [], []
-    for node in nodes:
-        x, y = place[node["node"]]
-        colour = PALE if _is_weak(node) else INK
-        if node["parent"] is not None:
-            stem = [(place[node["parent"]][0], y), (x, y)]
-            paths.append(stem)
-            colours.append(colour)
-            if is_named:
-                path = np.vstack([place[node["parent"]], stem])
-                chart.mark("line", node["members"], path, _tip(chart, node))
-        if children := by_parent.get(node["node"]):
-            heights = [place[child["node"]][1] for child in children]
-            paths.append([(x, min(heights)), (x, max(heights))])
-            colours.append(colour)
-    chart.lines(paths, colors=colours, linewidth=0.9 if is_named else 0.4, capstyle="projecting")
-
-
-def _draw_support(chart: Chart, axes: Axes, nodes: list[Row], place: dict[int, Floats]) -> None:
-    """Each number stands inside its fork, moved right until it is clear of forks and numbers."""
-    spans = map_reduce(nodes[1:], lambda node: node["parent"], lambda node: place[node["node"]][1])
-    taken = [
-        Bbox.from_extents(place[node][0] - 0.5, min(ys), place[node][0] + 0.5, max(ys))
-        for node, ys in spans.items()
-    ]
-    for node in reversed([node for node in nodes if node["support"] is not None]):
-        number = f"{node['support'] * 100:.0f}"
-        x, y = place[node["node"]]
-        box = Bbox.from_bounds(x + 1.5, y - 3.4, chart.text_width(number, SUPPORT_SIZE), 6.8)
-        options = [box.translated(0, 0), box.translated(-box.width - 3, 4.2)]
-        options += [box.translated(-box.width - 3, -4.2)]
-        options += [box.translated(shift, 0) for shift in range(2, 40, 2)]
-        clear = (one for one in options if one.x1 <= axes.bbox.x1 and not one.count_overlaps(taken))
-        box = next(clear, options[1])
-        taken.append(box)
-        chart.text(
-            box.x0,
-            box.intervaly.mean(),
-            number,
-            size=SUPPORT_SIZE,
-            color=GREY if _is_weak(node) else INK,
-            va="center_baseline",
-            bbox=plate(1),
-        )
-
-
 def _is_weak(node: Row) -> bool:
     return node["support"] is not None and node["support"] < WELL_SUPPORTED
 
 
-def _tip(chart: Chart, node: Row) -> str:
-    names = joined([chart.roster[key].name for key in node["members"]], most=5)
-    if node["language"] is not None:
-        return names
-    return f"{names}\n{lines_of(node, 'joined at {height:.2f}', 'support {support:.0%}')}"
+def _tip(sheet: Sheet, node: Row) -> str:
+    names = joined([sheet.roster[key].name for key in node["members"]], most=5)
+    height = filled("\njoined at {height:.2f}", node) * (node["language"] is None)
+    return names + height + filled(", with {support:.0%} support", node)

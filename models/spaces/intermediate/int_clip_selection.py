@@ -35,8 +35,8 @@ def model(dbt: Any, session: Any) -> pa.Table:
 
     return from_columns(
         "encoder varchar, clip_id varchar, silhouette double, status varchar, neighbor varchar, "
-        "neighbor_name varchar, "
-        f"distance double, is_stray boolean, coordinates float[], space struct({COLUMNS})",
+        "neighbor_name varchar, distance double, own_distance double, "
+        f"is_stray boolean, coordinates float[], space struct({COLUMNS})",
         parts(),
     )
 

@@ -1,28 +1,19 @@
-"""Numbers and lists as the report writes them."""
+"""Rows as text, for the terminal and the report."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from string import Formatter
 from typing import Any
 
-from isophone.ingest.measures.records import title_of
-from isophone.warehouse.tables import Row
-
-
-class _NullError(Exception):
-    pass
-
 
 class _Cells(Formatter):
-    """Adds the formats `p` and `title`, for a p value and a measure, and writes minus signs."""
+    """Adds the format `p`, for a p value, and writes minus signs."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if value is None:
-            raise _NullError
+            raise KeyError
         if format_spec == "p":
             return "< 0.001" if value < 0.001 else f"{value:.3f}"
-        if format_spec == "title":
-            return title_of(value)
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, float):
@@ -30,8 +21,8 @@ class _Cells(Formatter):
         return ", ".join(value) if isinstance(value, list) else format(value, format_spec)
 
 
-def filled(template: str, row: Row) -> str:
-    """The template with the row's values, or nothing at all if one of them is NULL.
+def filled(template: str, row: Mapping[str, Any]) -> str:
+    """The template with the row's values, or nothing at all if one of them is unknown.
 
     A last part in square brackets may be left out alone.
     """
@@ -40,12 +31,8 @@ def filled(template: str, row: Row) -> str:
         return first and first + second
     try:
         return _Cells().format(template, **row)
-    except _NullError:
+    except KeyError:
         return ""
-
-
-def lines_of(row: Row, *templates: str) -> str:
-    return "\n".join(filter(None, (filled(template, row) for template in templates)))
 
 
 def p_is(p: float) -> str:
