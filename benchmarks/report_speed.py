@@ -60,11 +60,14 @@ def choice_times(page: Path) -> list[float]:
     """In milliseconds."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(offline=True)
+        tab = browser.new_page(offline=True, viewport={"width": 1366, "height": 650})
         tab.goto(page.as_uri())
-        tab.wait_for_selector("body[data-ready]")
-        tab.wait_for_timeout(2000)
-        return [tab.evaluate(CHOOSE, turn) for turn in range(20)]
+        tab.wait_for_selector("body[data-drawn]", timeout=120_000)
+        times = []
+        for turn in range(20):
+            times.append(tab.evaluate(CHOOSE, turn))
+            tab.wait_for_timeout(500)
+        return times
 
 
 def main() -> None:
@@ -76,7 +79,7 @@ def main() -> None:
             warehouse.build()
         ours, peak = cost_of("-c", REPORT, warehouse.path, page)
         stock, _ = cost_of("-c", STOCK, warehouse.path, page.with_suffix(".svg"))
-        n_figures = page.read_text(encoding="utf-8").count('class="picture wide"')
+        n_figures = page.read_text(encoding="utf-8").count('class="picture"')
         print(
             f"{n_figures} figures: {ours:.1f} s, {peak:.2f} GB, {page.stat().st_size / 1e6:.1f} MB"
         )

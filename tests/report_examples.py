@@ -52,7 +52,8 @@ PLACED = """
     inner join (
         select language as neighbor, latitude as neighbor_latitude, longitude as neighbor_longitude
         from languages
-    ) using (neighbor);
+    ) using (neighbor)
+    order by rank;
     insert into placement_maps by name
     select encoder, 'gla' as language, nullif(language, 'bre') as neighbor, ld1 as x, ld2 as y
     from clip_coordinates

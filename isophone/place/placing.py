@@ -245,8 +245,9 @@ class Placer:
         keys = [row["neighbor"] for row in ranking[:N_EXPLAINED] if row["neighbor"] in numbers]
         nearest = np.array([numbers[key] for key in keys], int)
         own = np.full_like(nearest, len(numbers) + self.inputs.sets.names.index(name))
-        return [
-            row | {"measure": measure, "n_compared": row["n_compared"] and int(row["n_compared"])}
+        return [  # NaN is NULL
+            {column: None if cell != cell else cell for column, cell in row.items()}
+            | {"measure": measure, "n_compared": row["n_compared"] and int(row["n_compared"])}
             for measure, found in measures.items()
             for row in rows_from(language_b=np.array(keys), **found.columns(nearest, own))
             if not np.isnan(row["distance"])

@@ -141,4 +141,7 @@ def explorer_map(sheet: Sheet) -> Spec:
     spec = compiled(sheet, figure | {"autosize": "none", "padding": 0})
     for signal in (one for one in spec["signals"] if one["name"] in ("zoom_x", "zoom_y")):
         signal["value"] = [0, 1]
+    # Vega-Lite keeps the pointer from all but the layer that zooms.
+    for mark in spec["marks"]:
+        mark["interactive"] = mark.get("name") in ("dots_marks", f"{names['name']}_marks")
     return spec

@@ -73,7 +73,7 @@ def _planes(values: Floats) -> bytes:
 
 
 def packed_json(value: object) -> str:
-    return _packed(json.dumps(value, separators=(",", ":")).encode())
+    return _packed(json.dumps(value, separators=(",", ":"), allow_nan=False).encode())
 
 
 def _packed(content: bytes) -> str:

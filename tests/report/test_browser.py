@@ -113,8 +113,9 @@ def labels(tab, view, name):
 
 def middle(element):
     element.scroll_into_view_if_needed()
-    box = element.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    element.page.wait_for_timeout(100)  # a scroll hides the tip
+    own = element.bounding_box()
+    return own["x"] + own["width"] / 2, own["y"] + own["height"] / 2
 
 
 def tip_at(tab, x, y):
@@ -157,8 +158,7 @@ def test_it_opens_on_a_map_whose_labels_part_and_grow_in_number_on_zooming(tab):
     tab.press("#map", "ArrowLeft")
     assert dots_of(settled(tab))["ces"][1] > start[0] + 200
     tab.click("text=Whole map")
-    settled(tab)
-    assert names() == before
+    assert dots_of(settled(tab))["ces"][1:] == pytest.approx((x, y), abs=1)
 
 
 def test_choosing_a_language_colours_the_rest_and_lists_its_nearest(tab, real_db):

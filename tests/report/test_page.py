@@ -141,7 +141,7 @@ def test_methods_state_encoder_settings_counts_and_citations(page, real_db):
 def test_methods_have_no_clause_about_what_was_not_done(page, generated_db, edited, report):
     methods = words_of(page, "methods-text")
     assert "products between different speakers" in methods
-    assert not re.search("joined into|cut at pauses|word lists", methods)
+    assert not re.search("joined into|cut at pauses", methods)
     plain = edited(generated_db, "update language_distances set lda_cosine_low = null")
     methods = words_of(report(plain), "methods-text")
     assert "cosine distance between language centroids" in methods

@@ -2,7 +2,7 @@
 
 const PNG_SCALE = 300 / 72;
 const MOST_PIXELS = 16e6; // in a canvas, on a phone
-const STRIP = 60; // in points: on paper, a tall figure may break about this often
+const STRIP = 150; // in points: on paper, a tall figure may break about this often
 
 const byId = (id) => document.getElementById(id);
 const made = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -13,7 +13,7 @@ async function embedded(frame, spec) {
   const rows = ({ name }) => data.datasets[name] && { values: data.datasets[name].map((row) => ({ ...row })) };
   const whole = { ...spec, data: spec.data.map((one) => ({ ...one, ...rows(one) })) };
   // With `ast`, Vega interprets its expressions, so the page need not allow eval.
-  const options = { mode: "vega", renderer: "svg", ast: true, actions: false, tooltip: false, hover: false };
+  const options = { mode: "vega", renderer: "svg", ast: true, actions: false, tooltip: false, hover: false, defaultStyle: false };
   return (await vegaEmbed(frame, whole, options)).view;
 }
 
@@ -21,7 +21,11 @@ async function embedded(frame, spec) {
 function listen(view) {
   view.addEventListener("pointermove", (event, item) => showTip(tipOf(keysAt(event, item), item?.datum), event));
   view.addEventListener("pointerout", () => showTip());
-  view.addEventListener("click", (event, item) => chooseAmong(keysAt(event, item), event));
+  let pressed; // a drag of the map ends in a click too
+  view.addEventListener("pointerdown", (event) => (pressed = event));
+  view.addEventListener("click", (event, item) => {
+    if (Math.hypot(event.x - pressed.x, event.y - pressed.y) < 5) chooseAmong(keysAt(event, item), event);
+  });
 }
 
 function keysAt(event, item) {
@@ -62,7 +66,7 @@ class Figure {
       this.view?.finalize();
       this.drawn = this.layout;
       listen((this.view = await embedded(this.frame, this.specs[this.drawn])));
-      this.frame.parentElement.style.setProperty("--points", this.frame.querySelector("svg").viewBox.baseVal.width);
+      this.frame.style.setProperty("--points", this.frame.querySelector("svg").viewBox.baseVal.width);
     }
     this.keys = `${chosen()}`;
     await this.view.signal("chosen", chosen()).runAsync();
@@ -82,17 +86,20 @@ class Figure {
     const { width, height } = svg?.viewBox.baseVal ?? {};
     if (!(height > 1.25 * width)) return;
     const { top, height: pixels } = svg.getBoundingClientRect();
-    const lines = [...svg.querySelectorAll("text")].map((text) => ({ text, box: text.getBoundingClientRect() }));
     const at = (y) => ((y - top) * height) / pixels;
-    const isFree = (y) => lines.every(({ box }) => y <= at(box.top) + 1 || y >= at(box.bottom) - 1);
-    const strips = made("div", { className: "sheets" });
+    const spans = (selector) => [...svg.querySelectorAll(selector)].map((one) => one.getBoundingClientRect()).map((box) => [at(box.top), at(box.bottom)]);
+    const [texts, whole] = [spans("text"), spans("text, .role-axis, .role-legend")];
+    const isFree = (y) => whole.every(([above, below]) => y <= above + 1 || y >= below - 1 || below - above > 3 * STRIP);
+    const strips = made("div");
     for (let from = 0, to; from < height; from = to) {
       for (to = Math.min(from + STRIP, height); to < Math.min(from + 4 * STRIP, height) && !isFree(to); ) to += 0.5;
       const strip = strips.appendChild(svg.cloneNode(true));
-      strip.querySelectorAll("text").forEach((text, n) => (at(lines[n].box.bottom) < from || at(lines[n].box.top) > to) && text.remove());
+      strip.querySelectorAll("text").forEach((text, n) => (texts[n][1] <= from + 1 || texts[n][0] >= to - 1) && text.remove());
       strip.setAttribute("viewBox", `0 ${from} ${width} ${to - from}`);
+      strip.setAttribute("height", to - from);
     }
-    this.frame.after(strips);
+    svg.replaceWith(strips);
+    addEventListener("afterprint", () => strips.replaceWith(svg), { once: true });
   }
 }
 
@@ -137,9 +144,5 @@ addEventListener("beforeprint", () => {
   const closed = [...document.querySelectorAll("main details:not(.sql, [open])")];
   for (const part of closed) part.open = true;
   for (const figure of figures) figure.splitForPaper();
-  const restore = () => {
-    for (const part of closed) part.open = false;
-    for (const strips of document.querySelectorAll(".sheets")) strips.remove();
-  };
-  addEventListener("afterprint", restore, { once: true });
+  addEventListener("afterprint", () => closed.forEach((part) => (part.open = false)), { once: true });
 });

@@ -1,6 +1,7 @@
 // The explorer's map. Vega pans and zooms it, and places its labels.
 
 const LINES = 5;
+const FEW = 30; // so few places are all kept in view
 const STEPS = {
   in: [0, 0, 0.5], out: [0, 0, 2], "+": [0, 0, 0.5], "=": [0, 0, 0.5], "-": [0, 0, 2],
   ArrowLeft: [-0.2, 0, 1], ArrowRight: [0.2, 0, 1], ArrowUp: [0, 0.2, 1], ArrowDown: [0, -0.2, 1],
@@ -51,12 +52,12 @@ function extentOf(places) {
 
 // True to scale at its middle latitude, and with some of the whole around the places.
 function fit(whole, some = []) {
-  const places = some.length ? some : whole;
+  const places = some.length && whole.length > FEW ? some : whole;
   const [[west, east], [south, north]] = extentOf(places);
   const { clientWidth: width, clientHeight: height } = byId("map");
   const squeeze = Math.max(Math.cos(((south + north) * Math.PI) / 360), 0.3);
   const degrees = ([[x0, x1], [y0, y1]]) => Math.max(((x1 - x0) * squeeze) / width, (y1 - y0) / height);
-  const perPixel = Math.max((some.length ? 1.4 : 1.12) * degrees(extentOf(places)), degrees(extentOf(whole)) / 5) || 0.05;
+  const perPixel = Math.max((places === whole ? 1.15 : 1.4) * degrees(extentOf(places)), degrees(extentOf(whole)) / 5) || 0.05;
   const around = (middle, length) => [middle - length / 2, middle + length / 2];
   map.width(width).height(height);
   map.signal("zoom_x", around((west + east) / 2, (perPixel * width) / squeeze));

@@ -39,7 +39,7 @@ function tipOf(keys, datum) {
 function showBars(table, rows) {
   table.hidden = !rows.length;
   table.style.setProperty("--far", Math.max(1.2, ...rows.map(({ pair }) => pair.high ?? pair.distance)));
-  table.tHead.innerHTML = `<tr><th>Distance in speech</th><th><span class="scale"><span>0\nsame</span><span>1\nunrelated</span></span></th>
+  table.tHead.innerHTML = `<tr><th>Distance</th><th><span class="scale"><span>0\nsame</span><span>1\nno likeness</span></span></th>
     <th></th><th class="number">90% interval</th></tr>`;
   table.tBodies[0].replaceChildren();
   for (const { text, pair, doubts = [], choice } of rows) {

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isophone.analytics.arrays import Floats
-from isophone.report.drawing.sheet import Sheet, Spec, axis, panel
+from isophone.report.drawing.sheet import INK, Sheet, Spec, axis, panel
 from isophone.warehouse.tables import Row
 
 KM_PER_DEGREE = 111.2
@@ -61,13 +61,13 @@ def ground(sheet: Sheet, xs: str, ys: str, width: str, **type_size: float) -> li
     ]
     across = f"(span({xs}) * max(cos(({ys}[0] + {ys}[1]) * PI / 360), 0.3) * {KM_PER_DEGREE})"
     km = f"pow(10, floor(log({across} / 3) / LN10))"
-    end, row = {"expr": f"8 + {width} * {km} / {across}"}, [{"is_scale": True}]
-    words = {"text": {"expr": f"format({km}, '~f') + ' km'"}, "align": "left", "dx": 4}
+    length, row = {"expr": f"{width} * {km} / {across}"}, [{"is_scale": True}]
+    words = {"text": {"expr": f"format({km}, '~f') + ' km'"}, "align": "left", "baseline": "top"}
     return [
         sheet.marks("rect", row, has_coasts, fill=SEA),
         land,
-        sheet.marks("rule", row, f"!({has_coasts})", x=8, x2=end, y=9, strokeWidth=1.2),
-        sheet.marks("text", row, f"!({has_coasts})", x=end, y=9, **words, **type_size),
+        sheet.marks("rect", row, f"!({has_coasts})", x=8, y=5, width=length, height=1.5, fill=INK),
+        sheet.marks("text", row, f"!({has_coasts})", x=8, y=9, **words, **type_size),
     ]
 
 
