@@ -11,7 +11,7 @@ from isophone.place.wording import sample_of
 from isophone.report.drawing.maps import ground, located
 from isophone.report.drawing.rendering import compiled
 from isophone.report.drawing.roster import STAR, Roster
-from isophone.report.drawing.sheet import CHOSEN, RED, Sheet, Spec, axis, panel, shades
+from isophone.report.drawing.sheet import CHOSEN, MOST_LABELS, RED, Sheet, Spec, axis, panel, shades
 from isophone.report.figures.placed import key_of
 from isophone.report.source import Source
 from isophone.warehouse.tables import Row
@@ -30,6 +30,7 @@ REFERENCES = """
     from placements order by neighbor, encoder != $encoder, language
 """
 COLOURS = shades(range(21), ("#140e36", "#641a80", "#b73779", "#f7705c", "#fdf0d0"), (0, 20))
+FIRST = f"datum.n <= {MOST_LABELS}"
 IN_VIEW = "inrange(datum.x, domain('x')) && inrange(datum.y, domain('y'))"
 
 
@@ -128,6 +129,7 @@ def explorer_map(sheet: Sheet) -> Spec:
         fontSize={"expr": "datum.isNear ? 13 : 11"},
         fontWeight={"expr": "datum.isNear ? 'bold' : 'normal'"},
     )
+    names["transform"] += [{"window": [{"op": "row_number", "as": "n"}]}, {"filter": FIRST}]
     sheet.datasets |= {"places": [], "links": []}
     layers = [
         *ground(sheet, "zoom_x", "zoom_y", "width", fontSize=12),

@@ -110,6 +110,11 @@ async function start() {
   // A phone's height changes as it scrolls, which is no reason to move the map.
   let width = innerWidth;
   addEventListener("resize", () => width !== (width = innerWidth) && (showMap(chosen(), true), refreshFigures()));
+  // A rehearsal loads the fonts and compiles the code, which would double a first choice's time.
+  for (const keys of [1, 2].map((count) => data.languages.slice(0, count).map(({ key }) => key))) {
+    showPanel(keys);
+    await showMap(keys, true);
+  }
   await show();
   document.body.dataset.ready = true;
 }

@@ -9,11 +9,10 @@ const made = (tag, properties) => Object.assign(document.createElement(tag), pro
 const pause = () => new Promise((resolve) => setTimeout(resolve));
 let data; // once it is unpacked
 
-async function embedded(frame, spec) {
+async function embedded(frame, spec, renderer = "svg") {
   const rows = ({ name }) => data.datasets[name] && { values: data.datasets[name].map((row) => ({ ...row })) };
   const whole = { ...spec, data: spec.data.map((one) => ({ ...one, ...rows(one) })) };
-  // With `ast`, Vega interprets its expressions, so the page need not allow eval.
-  const options = { mode: "vega", renderer: "svg", ast: true, actions: false, tooltip: false, hover: false, defaultStyle: false };
+  const options = { mode: "vega", renderer, actions: false, tooltip: false, hover: false, defaultStyle: false };
   return (await vegaEmbed(frame, whole, options)).view;
 }
 

@@ -1,6 +1,7 @@
 // The explorer's map. Vega pans and zooms it, and places its labels.
 
 const LINES = 5;
+const MANY = 250;
 const FEW = 30; // so few places are all kept in view
 const STEPS = {
   in: [0, 0, 0.5], out: [0, 0, 2], "+": [0, 0, 0.5], "=": [0, 0, 0.5], "-": [0, 0, 2],
@@ -75,7 +76,8 @@ function step(name) {
 }
 
 async function startMap() {
-  listen((map = await embedded(byId("map"), data.map)));
+  // SVG has text that a browser can find and read aloud, but is too slow for very many places.
+  listen((map = await embedded(byId("map"), data.map, data.languages.length > MANY ? "canvas" : "svg")));
   byId("key").firstElementChild.style.background = `linear-gradient(to right, ${data.colours})`;
   for (const button of document.querySelectorAll("[data-step]")) button.onclick = () => step(button.dataset.step);
   byId("map").addEventListener("keydown", (event) => {
