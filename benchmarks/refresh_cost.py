@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pyarrow as pa
 from build_cost import CLIPS_OF_SPEAKER, cost_of
 from common_voice_atlas import default_atlas, ingest_clips
 
@@ -35,11 +36,17 @@ def generated(language: str, n_clips: int, seed: int) -> Clips:
 
 
 def different_marts(one: Path, other: Path) -> list[str]:
-    def rows(db: Path, mart: str) -> object:
-        return Warehouse(db).sql(f"from {mart} order by all")
+    def is_same(ours: pa.ChunkedArray, theirs: pa.ChunkedArray) -> bool:
+        """Sums in parallel differ in their last bits, and now and then in how those round."""
+        if pa.types.is_floating(ours.type) and len(ours) == len(theirs):
+            return np.allclose(ours, theirs, rtol=1e-9, atol=2e-9, equal_nan=True)
+        return ours == theirs
+
+    def columns(db: Path, mart: str) -> list[pa.ChunkedArray]:
+        return Warehouse(db).sql(f"from {mart} order by all").columns
 
     marts = Warehouse(one).sql(MARTS)[0].to_pylist()
-    return [mart for mart in marts if rows(one, mart) != rows(other, mart)]
+    return [m for m in marts if not all(map(is_same, columns(one, m), columns(other, m)))]
 
 
 def main() -> None:

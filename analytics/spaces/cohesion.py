@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.linalg import eigh
 
 from isophone.analytics.arrays import Codes, Floats, unit_rows
 
@@ -34,7 +33,8 @@ def _along_main_axis(points: Floats) -> Floats:
     centred = points - points.mean(axis=0)
     is_wide = len(points) < points.shape[1]
     products = centred @ centred.T if is_wide else centred.T @ centred
-    leading = eigh(products, subset_by_index=(len(products) - 1,) * 2)[1][:, 0]
+    # Asked for one alone, LAPACK finds none among equal eigenvalues, as plain LDA can leave them.
+    leading = np.linalg.eigh(products)[1][:, -1]
     return centred @ (centred.T @ leading if is_wide else leading)
 
 

@@ -151,3 +151,10 @@ def test_merges_without_a_row_are_those_of_the_smaller_matrix(left_out):
     distances = line(*np.random.default_rng(0).random(7))
     smaller = np.delete(np.delete(distances, left_out, axis=0), left_out, axis=1)
     assert merges_of(distances, without=left_out) == merges_of(smaller)
+
+
+def test_points_that_are_all_equally_far_apart_have_a_main_axis_and_no_clusters():
+    """Plain LDA leaves a language's clips so when there are fewer than the dimensions."""
+    for seed in range(40):
+        corners = np.linalg.qr(np.random.default_rng(seed).normal(size=(768, 45)))[0].T
+        assert two_clusters(corners.astype(np.float32)) is None

@@ -104,6 +104,12 @@ def test_every_query_has_an_answer(demo, page):
         assert rows(demo[0], query), query
 
 
+def test_the_guide_to_analysis_shows_each_querys_real_output(demo):
+    page = ROOT / "docs/guides/analysis.md"
+    for query, shown in zip(blocks(page, "sql"), blocks(page, "csv"), strict=True):
+        assert run("sql", "--db", str(demo[0]), "--format", "csv", query).split() == shown.split()
+
+
 def test_the_query_in_the_methods_gives_the_marts_distance_and_about_its_interval(demo):
     (query,) = blocks(ROOT / "docs/methods/distances.md", "sql")
     ((distance, error),) = rows(demo[0], query)
