@@ -92,7 +92,7 @@ def _local_files(spans: Sequence[Row], folder: Path) -> dict[str, tuple[str, str
 
 
 def _mp3(spans: Sequence[Row], files: dict[str, tuple[str, str]]) -> str:
-    parts = []
+    parts: list[np.ndarray] = []
     for span in spans:
         with AudioFile(files[span["path"]][0]) as audio:
             parts += resampled(audio.blocks(span["start_s"], span["end_s"], span["channel"]))

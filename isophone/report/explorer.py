@@ -1,6 +1,7 @@
 """What the map and its panel are made from. data/map.js and data/panel.js show it."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from more_itertools import map_reduce
 
@@ -115,7 +116,7 @@ def _set_entry(source: Source, about: Row, explanations: list[Row], suffix: str)
 def explorer_map(sheet: Sheet) -> Spec:
     """In pixels. The page gives it its size, its extent and the rows of `places` and `links`."""
 
-    def of(name: str, kind: str, columns: str, **style: object) -> Spec:
+    def of(name: str, kind: str, columns: str, **style: Any) -> Spec:
         layer = sheet.marks(kind, [dict.fromkeys(columns.split(), 0)], clip=True, **style)
         return layer | {"data": {"name": name}}
 

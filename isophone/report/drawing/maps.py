@@ -15,7 +15,7 @@ from isophone.warehouse.tables import Row
 KM_PER_DEGREE = 111.2
 TALLEST = 420
 SEA = "#edf3f8"
-POLYGON = {"interpolate": "linear-closed", "order": False, "clip": True}
+POLYGON: Spec = {"interpolate": "linear-closed", "order": False, "clip": True}
 # At 1:110 million, the coasts of a smaller map would put villages in the sea.
 NARROWEST_WITH_COASTS = 8
 DEGREES = (

@@ -222,5 +222,7 @@ def room_for(labels: Iterable[str]) -> float:
 def shades(values: ArrayLike, colours: Sequence[str], domain: Sequence[float]) -> list[str]:
     """The colours that a `colour_bar` gives these values."""
     stops, rgb = np.linspace(domain[0], domain[1], len(colours)), map(ImageColor.getrgb, colours)
-    parts = [np.interp(values, stops, channel) for channel in zip(*rgb, strict=True)]
+    parts = [
+        np.interp(np.asarray(values, float), stops, channel) for channel in zip(*rgb, strict=True)
+    ]
     return [f"#{bytes(one).hex()}" for one in np.transpose(parts).round().astype(np.uint8)]

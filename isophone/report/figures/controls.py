@@ -127,7 +127,7 @@ def _draw(sheet: Sheet, rows: list[Row]) -> Spec:
             for turn, row in enumerate(own)
         ]
     intervals = [dot | {"x": dot["r_low"], "x2": dot["r_high"]} for dot in dots]
-    width = sheet.width - room_for(name["text"] for name in names) - 45
+    width = sheet.width - room_for(str(name["text"]) for name in names) - 45
     layers = [
         sheet.marks("rule", [{"x": 0}], stroke=GREY),
         sheet.marks("rule", intervals, strokeWidth=1),

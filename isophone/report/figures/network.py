@@ -63,7 +63,7 @@ def _draw(sheet: Sheet, languages: list[Row], edges: list[Row], fits: list[Row])
     ]
     length = 10 ** math.floor(math.log10(reach / 2))
     bar = {"x": x - reach, "x2": x - reach + length, "y": y - reach}
-    below = {"yOffset": room if is_named else 8}
+    below: Spec = {"yOffset": room if is_named else 8}
     sheet.notes += [filled("{n_splits} splits, least-squares fit {fit:.1%}.", row) for row in fits]
     layers = [
         sheet.marks("rule", leaders, stroke=GREY, strokeWidth=0.5, strokeDash=[0.5, 1.5]),

@@ -255,7 +255,7 @@ def draw_confusions(sheet: Sheet, rows: list[Row]) -> Spec:
         row[name] or 0 for row in rows for name in ("rate", "mean_probability", "base_rate")
     )
     x = axis((0, 1.05 * highest), "Share of clips given the label", grid=True, format=".0%")
-    width = sheet.width - room_for(name["text"] for name in names) - 15
+    width = sheet.width - room_for(str(name["text"]) for name in names) - 15
     return panel(layers, width, PITCH * len(rows), x, rows_axis(len(rows)))
 
 
