@@ -111,7 +111,9 @@ def _findings_of(
     lines = [f"Built distances for {size} ({encoder}, {recipe} recipe)."]
     if n < 2:
         lines = [f"No distances ({encoder}): {size} had enough clips, and it takes two."]
-    if differ is False or not is_main:  # the notes say so if they cannot be told apart
+    if differ is False:
+        return [*lines, "  They cannot be told apart, so there is no tree, map or correlation."]
+    if not is_main:
         return lines
     if closest := rows_of(con.sql(CLOSEST, params=[encoder])):
         lines.append("These sound most alike, where 0 is the same and 1 is no likeness:")

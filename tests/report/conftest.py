@@ -27,11 +27,6 @@ def real_db(atlas_db, tmp_path_factory):
     with duckdb.connect(db) as con:
         con.execute("update languages set name = ? where language = 'hun'", [AWKWARD[0]])
         con.execute("update languages set name = ? where language = 'tur'", [AWKWARD[1]])
-        for side in "ab":
-            con.execute(
-                f"update language_distances set name_{side} = name from languages "
-                f"where language = language_{side}"
-            )
         con.execute(
             "update sources set version = ? || version where kind = 'encoder'", [PRIVATE_FOLDER]
         )

@@ -277,7 +277,7 @@ def test_there_is_one_residual_in_the_table_the_panel_and_both_files(tab):
     first, other = (
         rows_in(saved(tab, v, "CSV"))[0] for v in ("closer-than-predicted", "regression")
     )
-    assert first["residual"] == other["residual"]
+    assert float(first["residual"]) == pytest.approx(float(other["residual"]))
     residual = f"{float(first['residual']):.2f}".replace("-", "−")
     row = tab.locator("#closer-than-predicted tbody tr").first
     assert first["name_a"] in row.inner_text() and f"\t{residual} (" in row.inner_text()

@@ -1,5 +1,7 @@
 """A quick, seeded version of benchmarks/null_and_bias.py, and what users are told about noise."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -76,7 +78,7 @@ def test_a_study_of_noise_says_so_and_leads_with_nothing_else(built, tmp_path):
     }
     assert not rows(db, "from tree_nodes where encoder = 'noise'")
     text = " ".join(findings(db).split())
-    assert "(noise): These languages cannot be told apart" in text
+    assert "(noise, default recipe). They cannot be told apart" in text
     page = built.report(tmp_path / "report.html", encoder="noise").read_text(encoding="utf-8")
     assert "These 4 languages cannot be told apart" in words_of(page, "findings")
     assert "most alike" not in words_of(page, "findings")
@@ -84,11 +86,11 @@ def test_a_study_of_noise_says_so_and_leads_with_nothing_else(built, tmp_path):
 
 def test_every_headline_comes_with_its_uncertainty(built):
     lines = findings(built.path).split("Notes:")[0].splitlines()
-    correlations = [line for line in lines if line.startswith("Correlation")]
-    pairs = [line for line in lines if line.startswith("  ")]
-    assert len(correlations) >= 3
-    assert all("(p = " in line and ", n = " in line for line in correlations)
-    assert sum(" to " in line for line in pairs) == len(pairs) == 10
+    correlations = [line for line in lines if line.startswith("Sound ")]
+    pairs = [line for line in lines if re.match(r"  \d", line)]
+    assert len(correlations) == 2
+    assert all(", p = " in line and ", n = " in line for line in correlations)
+    assert sum(" to " in line for line in pairs) == len(pairs) == 3
 
 
 def test_one_or_two_speakers_get_intervals_and_the_centre_gets_no_distance(built):

@@ -120,7 +120,7 @@ def test_a_minute_of_words_from_each_language_gives_distances_with_intervals(war
     )
     n_clear = len(languages) - len(unclear)
     assert n_clear >= 6 and len(widths) == n_clear * (n_clear - 1) and min(widths) > 0.2
-    assert "word list (7)" in findings(warehouse.path)
+    assert "word list (7)" in " ".join(findings(warehouse.path).split())
 
 
 def test_too_little_speech_for_distances_is_named_with_its_remedy(warehouse):

@@ -52,29 +52,35 @@ PROFILES = """
     where encoder = $encoder and n_neighbors in (1, 2, 4, 8, 16, 32)
     order by n_neighbors, mean_distance, language
 """
+NAMED = """inner join languages as a on a.language = language_a
+    inner join languages as b on b.language = language_b"""
 DOUBTS = """(
             select string_agg(name || ': ' || finding, '; ' order by name, finding)
             from quality_findings as q inner join languages using (language)
             where q.encoder = d.encoder and language in (d.language_a, d.language_b)
         ) as doubts"""
 CLOSEST = f"""
-    select language_a, language_b, name_a, name_b, lda_cosine, lda_cosine_low, lda_cosine_high,
-        raw_cosine, fid, fid_floor, geographic_km, lexical_ldnd, same_family, {DOUBTS}
+    select language_a, language_b, a.name as name_a, b.name as name_b,
+        lda_cosine, lda_cosine_low, lda_cosine_high, raw_cosine, fid, fid_floor,
+        geographic_km, lexical_ldnd, same_family, {DOUBTS}
     from (
         from language_distances
         where encoder = $encoder and language_a < language_b and not says_little
         order by lda_cosine, raw_cosine, language_a, language_b limit 12
     ) as d
+    {NAMED}
     order by lda_cosine, raw_cosine, language_a, language_b
 """
 SURPRISES = f"""
-    select rank, language_a, language_b, name_a, name_b, d.lda_cosine, lda_cosine_low,
-        lda_cosine_high, predicted_lda_cosine, residual,
+    select rank, language_a, language_b, a.name as name_a, b.name as name_b,
+        d.lda_cosine, lda_cosine_low, lda_cosine_high, predicted_lda_cosine,
+        d.lda_cosine - predicted_lda_cosine as residual,
         lda_cosine_low - predicted_lda_cosine as residual_low,
         lda_cosine_high - predicted_lda_cosine as residual_high, {DOUBTS}
     from regression_residuals
     inner join language_distances as d using (encoder, language_a, language_b)
-    where encoder = $encoder and rank <= 15 and residual < 0
+    {NAMED}
+    where encoder = $encoder and rank <= 15 and d.lda_cosine < predicted_lda_cosine
     order by rank
 """
 MOST_ISOLATED = 60
