@@ -44,11 +44,11 @@ def neighbor_net(distances: Floats, labels: Sequence[str]) -> Network | None:
 
 def circular_order(distances: Floats) -> list[int]:
     """Join chains of taxa end to end. Each is stood for by a node for either end."""
-    nodes = np.array(distances, float)
+    nodes, between = np.array(distances, float), np.array(distances, float)
     chains = [[taxon] for taxon in range(len(nodes))]
     ends = [[taxon] for taxon in range(len(nodes))]
     while len(chains) > 1:
-        first, second = _closest_clusters(nodes, ends)
+        first, second = _closest_clusters(between)
         x, y = _closest_nodes(nodes, ends, first, second)
         if ends[first][-1] != x:
             chains[first].reverse()
@@ -61,13 +61,18 @@ def circular_order(distances: Floats) -> list[int]:
         while len(ends[first]) > 2:
             _reduce(nodes, *ends[first][:3])
             del ends[first][1]
+        between = np.delete(np.delete(between, second, axis=0), second, axis=1)
+        between[first] = between[:, first] = _to_clusters(nodes[ends[first]], ends).mean(axis=0)
+        between[first, first] = 0
     return chains[0]
 
 
-def _closest_clusters(nodes: Floats, clusters: list[list[int]]) -> tuple[int, int]:
-    criterion = _joining_criterion(nodes, clusters)
-    np.copyto(criterion, np.inf, where=np.tri(len(clusters), dtype=bool))
-    return divmod(int(criterion.argmin()), len(clusters))
+def _closest_clusters(between: Floats) -> list[int]:
+    """By neighbour joining's Q, on the mean distances between clusters of one or two nodes."""
+    totals = between.sum(axis=1)
+    criterion = (len(between) - 2) * between - np.add.outer(totals, totals)
+    np.fill_diagonal(criterion, np.inf)
+    return sorted(_first_lowest(criterion))
 
 
 def _closest_nodes(
@@ -76,19 +81,22 @@ def _closest_nodes(
     """The same criterion again, with the two chosen clusters taken apart."""
     xs, ys = clusters[first], clusters[second]
     others = [cluster for index, cluster in enumerate(clusters) if index not in (first, second)]
-    criterion = _joining_criterion(nodes, [*([node] for node in xs + ys), *others])
-    x, y = divmod(int(criterion[: len(xs), len(xs) : len(xs + ys)].argmin()), len(ys))
+    rows = _to_clusters(nodes[xs + ys], [*([node] for node in xs + ys), *others])
+    of_xs, of_ys = np.split(rows.sum(axis=1), [len(xs)])
+    criterion = (rows.shape[1] - 2) * nodes[np.ix_(xs, ys)] - of_xs[:, None] - of_ys
+    x, y = _first_lowest(criterion)
     return xs[x], ys[y]
 
 
-def _joining_criterion(nodes: Floats, clusters: list[list[int]]) -> Floats:
-    """Neighbour joining's Q, on the mean distances between clusters of one or two nodes."""
+def _first_lowest(criterion: Floats) -> tuple[int, int]:
+    """The row and the column. Rounding must not be what breaks a tie."""
+    is_tied = criterion <= (lowest := criterion.min()) + 1e-12 * abs(lowest)
+    return divmod(int(is_tied.argmax()), criterion.shape[1])
+
+
+def _to_clusters(rows: Floats, clusters: list[list[int]]) -> Floats:
     heads, tails = ([cluster[end] for cluster in clusters] for end in (0, -1))
-    rows = nodes.take(heads, axis=0) + nodes.take(tails, axis=0)
-    between = (rows.take(heads, axis=1) + rows.take(tails, axis=1)) / 4
-    np.fill_diagonal(between, 0)
-    totals = between.sum(axis=1)
-    return (len(clusters) - 2) * between - totals[:, None] - totals
+    return (rows[:, heads] + rows[:, tails]) / 2
 
 
 def _reduce(nodes: Floats, x: int, y: int, z: int) -> None:

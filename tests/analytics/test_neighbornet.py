@@ -96,6 +96,13 @@ def test_row_order_changes_nothing_even_with_ties(distances):
     assert shuffled == splits_of(distances, labels)
 
 
+@pytest.mark.parametrize("n", range(5, 30))
+def test_the_last_digits_of_the_distances_change_no_split(n):
+    noise = np.random.default_rng(n).uniform(0, 1e-10, (n, n))
+    moved = cosines(n) * (1 + noise + noise.T)
+    assert splits_of(moved, names(n)).keys() == splits_of(cosines(n), names(n)).keys()
+
+
 def test_290_languages_fit_in_bounded_memory():
     tracemalloc.start()
     network = neighbor_net(cosines(290), names(290))
