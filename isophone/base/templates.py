@@ -7,7 +7,7 @@ from typing import Any
 
 
 class _Cells(Formatter):
-    """Adds the format `p`, for a p value, and writes minus signs."""
+    """Adds the format `p`, for a p value, writes minus signs, and shows where a text is cut."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if value is None:
@@ -18,6 +18,8 @@ class _Cells(Formatter):
             return "yes" if value else "no"
         if isinstance(value, float):
             return format(value, f"z{format_spec}").replace("-", "−")
+        if isinstance(value, str) and (cut := format(value, format_spec)) != value:
+            return cut[:-1] + "…"
         return ", ".join(value) if isinstance(value, list) else format(value, format_spec)
 
 

@@ -11,7 +11,7 @@ from isophone.base.progress import counted, listed
 from isophone.base.templates import filled
 from isophone.place.result import PlaceResult
 from isophone.place.verdict import ranks_languages
-from isophone.place.wording import NO_DESCENT, explanation, sample_of
+from isophone.place.wording import NO_DESCENT, NO_DIRECTION, explanation, sample_of
 from isophone.warehouse.listening import stray_table
 from isophone.warehouse.tables import Row
 
@@ -111,6 +111,9 @@ def _overview(result: PlaceResult, sets: list[Row]) -> Iterator[str]:
     names = map_reduce(concerns, lambda concern: concern[0], lambda concern: concern[1])
     names["Some clips do not belong, and are left out"] = [
         about["language"] for about in sets if about["n_strays"]
+    ]
+    names["Too unclear to rank, being like the average of all languages"] = [
+        about["language"] for about in sets if about["summary"].startswith(NO_DIRECTION)
     ]
     yield _wrapped(f"{listed(own, 3)}: {caveat}." for caveat, own in names.items() if own)
 

@@ -75,7 +75,8 @@ function showRanking(key) {
   const { about, summary = "", sql, isReference } = languages.get(key);
   const rows = nearestTo(key).map(([b, pair]) => ({ text: nameOf(b), pair, doubts: doubtsOf(b), choice: { b } }));
   byId("about").textContent = about;
-  byId("summary").textContent = summary || (rows.length ? "" : "It has no distances.");
+  const scope = isReference ? "It is a reference, and is compared only with the placed sets." : "";
+  byId("summary").textContent = summary || scope || (rows.length ? "" : "It has no distances.");
   showBars(byId("neighbors"), rows);
   showPart(byId("ranking"), [key], rows.length && !isReference ? (sql ?? data.sql).nearest : undefined, [key]);
 }
