@@ -33,7 +33,7 @@ WORKING_WORDS = {
     *("old", "new", "raw", "tmp", "temp", "mix", "bad", "bin", "src", "out", "all", "sub", "org"),
     *("doc", "log", "lib", "aac", "txt", "val", "aud", "vid", "seg", "mic", "set", "bkp", "dup"),
     *("backup", "backups", "copy", "misc", "other", "original", "originals", "trash", "folder"),
-    *("unsorted", "archive", "converted", "edited"),
+    *("unsorted", "archive", "converted", "compressed", "edited", "final", "todo"),
 }
 
 

@@ -29,8 +29,10 @@ from isophone.ingest.tables.text_files import reading, with_encoding
 
 DESCRIPTIONS = (
     *(".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl", ".srt", ".vtt", ".rttm"),
-    *(".stm", ".ctm", ".flextext", ".antx", ".xra", ".flk", ".tei", ".par"),
+    *(".stm", ".ctm", ".flextext", ".antx", ".xra", ".flk", ".tei", ".par", ".txt", ".lab"),
+    *(".json", ".xml"),
 )
+ABOUT_THE_CORPUS = ("readme", "licence", "license", "copying", "citation", "changes")
 # Each reader returns None for a path that is not its own, and the first to answer wins. A path
 # that none of them knows is read as plain folders, each of which is offered to them in turn.
 LAYOUTS: tuple[Callable[[Request], Corpus | None], ...] = (
@@ -100,15 +102,15 @@ def _report_unused(request: Request) -> Iterator[Recording]:
 
 
 def _may_describe_audio(name: str) -> bool:
-    return name.lower().endswith(DESCRIPTIONS) or is_transcript(name)
+    is_prose = os.path.basename(name).lower().startswith(ABOUT_THE_CORPUS)  # noqa: PTH119
+    return (name.lower().endswith(DESCRIPTIONS) and not is_prose) or is_transcript(name)
 
 
 def _recognise(request: Request) -> Corpus | None:
     corpus = next(filter(None, (read(request) for read in LAYOUTS)), None)
     if corpus and corpus.layout not in ("manifest", "NeMo"):
-        request.used.add(
-            request.path
-        )  # a published corpus has tables that nobody expects us to read
+        # A published corpus has tables that nobody expects us to read.
+        request.used.add(request.path)
     if corpus and request.tiers:
         raise IsophoneError(
             f"tiers belong to transcripts, and {request.path} is read as "

@@ -14,9 +14,7 @@ class Request:
     language: str | None = None  # for recordings that state none
     split: str | None = None
     tiers: tuple[str, ...] = ()
-    used: set[Path] = field(
-        default_factory=set
-    )  # the lists, transcripts and corpora that were read
+    used: set[Path] = field(default_factory=set)  # the lists, transcripts and corpora read
 
     def at(self, path: Path) -> "Request":
         return replace(self, path=path)

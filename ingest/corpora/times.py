@@ -14,11 +14,13 @@ from isophone.ingest.tables.cells import is_missing_number, parse_number
 from isophone.ingest.tables.reading import Row, Table
 
 ROLES = {
-    **dict.fromkeys(("start", "begin", "beg", "from", "xmin", "tmin"), "start"),
-    **dict.fromkeys(("end", "stop", "to", "until", "finish", "xmax", "tmax"), "end"),
-    **dict.fromkeys(("duration", "dur"), "duration"),
+    **dict.fromkeys(("start", "begin", "beg", "from", "in", "xmin", "tmin"), "start"),
+    **dict.fromkeys(("end", "stop", "to", "out", "until", "finish", "xmax", "tmax"), "end"),
+    **dict.fromkeys(("duration", "dur", "length", "len"), "duration"),
     **{name: name for name in ("onset", "offset")},
 }
+# These count only as numbers and in pairs: `from` may be a speaker's village, and `in` a flag.
+VAGUE = ("from", "to", "in", "out", "length", "len")
 TIME_COLUMN = re.compile(
     rf"((seg|segment|utt|utterance|clip|time|t)_?)?(?P<role>{'|'.join(ROLES)})(_?time)?(_in)?"
     r"(_?(s|secs?|seconds|ss_msec|(hh_|h_)?mm_ss(_ms)?)|_?(?P<ms>ms|msec|milliseconds)"
@@ -29,8 +31,9 @@ PAIRS = (
     *(("start", "end"), ("onset", "offset"), ("start", "duration"), ("onset", "duration")),
     *(("offset", "duration"), ("offset", "end"), ("start", ""), ("", "end")),
 )
+TIME_WORD = re.compile(r"(^|_)(start|begin|end|stop|onset|offset|t[0-2]|times?|timestamps?)(_|$)")
 FILES_CHECKED = 10
-FAR_S = 60  # a list may give all its files one generous end
+GENEROUS_S = 60  # a list may give all its files one end, however short they are
 
 Span = tuple[float | None, float | None, str | None]  # a start, an end, and what is wrong with them
 
@@ -63,10 +66,11 @@ def time_columns(table: Table, locate: Callable[[Row], str]) -> TimeColumns | No
 def _named(table: Table) -> TimeColumns | None:
     found: dict[str, re.Match[str]] = {}
     for match in filter(None, map(TIME_COLUMN.fullmatch, table.columns)):
-        # `from` may as well be the village that a speaker is from.
-        if match["role"] not in ("from", "to") or any(_values(table, match[0])):
+        if match["role"] not in VAGUE or any(_values(table, match[0])):
             found.setdefault(ROLES[match["role"]], match)
     for roles in (roles for roles in PAIRS if found.keys() >= set(filter(None, roles))):
+        if "" in roles and found["".join(roles)]["role"] in VAGUE:
+            continue
         units = {_unit(found[role]) for role in roles if role}
         first, second = (found[role][0] if role else "" for role in roles)
         if len(units) > 1:
@@ -93,24 +97,35 @@ def _check_unused(table: Table, times: TimeColumns) -> None:
     if times.end or times.duration:
         return
     paths = [row.cells["path"] for row in table.sample]
+
+    def parts_files(name: str) -> bool:
+        cells = (row.cells[name] for row in table.sample)
+        return len(set(paths)) < len(set(zip(paths, cells, strict=True))) == len(paths)
+
     values = {name: own for name in table.columns if any(own := _values(table, name))}
     for (a, starts), (b, ends) in combinations(values.items(), 2):
-        parts_files = len(set(paths)) < len(set(zip(paths, starts, strict=True))) == len(paths)
-        is_start = a == times.start if times.start else parts_files
+        is_start = a == times.start if times.start else parts_files(a)
         if is_start and all(start < end for start, end in zip(starts, ends, strict=True)):
             raise IsophoneError(
                 f"{table.path}: {table.titles[a]} and {table.titles[b]} look like the times of "
                 "segments. Name them start and end, or take them out if they are not."
             )
+    timed = (name for name in table.columns if name == times.start or TIME_WORD.search(name))
+    if name := next(filter(parts_files, timed), None):
+        raise IsophoneError(
+            f"{table.path} lists a file at several times under {table.titles[name]}, with no end "
+            "for each. Give the columns start and end, in seconds."
+        )
 
 
 def _check_unit(table: Table, times: TimeColumns, locate: Callable[[Row], str]) -> None:
     """One row past its file's end is a slip, and most rows are in another unit."""
-    overshoots = []
+    overshoots, ends = [], {row.cells.get(times.end or times.duration) for row in table.sample}
+    slack_s = GENEROUS_S if len(ends) == 1 else 1
     for row in islice((row for row in table.sample if not row.problem), FILES_CHECKED):
         start_s, end_s, _ = times.span(table, row, file := locate(row))
         if (last := end_s or start_s) and (header := header_or_none(file)) and header.duration_s:
-            is_far = last > 2 * header.duration_s + FAR_S
+            is_far = last > 2 * header.duration_s + slack_s
             overshoots.append((is_far, row.line, last, header.duration_s))
     if sum(is_far for is_far, *_ in overshoots) > len(overshoots) / 2:
         _, line, last, length = max(overshoots)

@@ -60,7 +60,7 @@ def meanings(label: str) -> list[Language]:
     name = fold_name(label)
     keys = _names().get(name, [])
     # Folders are often named `KO` or `De`. Those are codes, even if a rare language is so named.
-    is_familiar = by_code and by_code.key in _corpus_languages()
+    is_familiar = by_code and by_code.key in corpus_languages()
     if is_familiar and label.isupper():
         keys = []
     elif by_code and not is_familiar and label.istitle():
@@ -208,7 +208,7 @@ def _short_names() -> dict[str, list[str]]:
 
 
 @cache
-def _corpus_languages() -> set[str]:
+def corpus_languages() -> set[str]:
     """The languages of the large corpora and encoders, whose codes are widely known."""
     labels = (label for _, text in shipped_rows("corpus_labels.csv") for label in text.split())
     return {language.key for language in resolve_labels(labels).values()}

@@ -6,7 +6,13 @@ import pyarrow as pa
 from more_itertools import map_reduce
 
 from isophone.base.progress import listed, notify
-from isophone.ingest.languages.labels import Language, meanings, nearest_language, resolve_labels
+from isophone.ingest.languages.labels import (
+    Language,
+    corpus_languages,
+    meanings,
+    nearest_language,
+    resolve_labels,
+)
 
 MOST_SUGGESTED = 5
 
@@ -25,6 +31,17 @@ def resolve_and_report(labels: Iterable[str]) -> dict[str, Language]:
         if len(names) > 1:
             notify(f"The labels {listed(names)} all mean {key}, and count as one language.")
     return languages
+
+
+def report_rare_codes(languages: Mapping[str, Language]) -> None:
+    """Most words of three letters, such as `car` or `res`, are the code of some small language."""
+    rare = [
+        f"{label} ({language.name})"
+        for label, language in languages.items()
+        if len(label) == 3 and language.is_known and language.key not in corpus_languages()
+    ]
+    if rare:
+        notify(f"Folders read as language codes: {listed(rare)}. Rename any that is not one.")
 
 
 def suggestion(label: str) -> str:

@@ -18,13 +18,13 @@ ALIASES = {
     "iso": ("iso_?(639)?_?(p?3)?_?(code)?",),
     "glottocode": ("glotto(log)?_?(code|id)?",),
     "name": ("(language|lang|doculect|variety)_?name",),
+    "parameter_id": ("parameter", "feature(_id)?"),
 }
-LONG_COLUMNS = ("language_id", "parameter_id", "value")
 # Compared as features, these would bring ancestry and geography into the measure.
 DESCRIBING = re.compile(
-    r"iso|glottocode|name|id|\w*_(code|id)|(language_|sub_?)?family|genus|branch|stock|"
-    r"classification|(macro_?)?area|region|continent|countr\w*|lat|latitude\w*|lon|lng|"
-    r"longitude\w*|sources?|references?|notes?|comments?|remarks?"
+    r"iso|glottocode|name|id|\w*_(code|id)|\w*(family|genus|branch|subgroup|stock|classification)|"
+    r"(macro_?)?area|region|continent|countr\w*|lat|long?|lng|\w*(latitude|longitude)\w*|"
+    r"population|sources?|references?|notes?|comments?|remarks?"
 )
 LABEL_TITLES = ("language", "lang", "id", "code", "iso", "name", "glottocode")
 # A column of whole numbers holds codes, as in WALS, unless they are too many or too large for that.
@@ -34,13 +34,18 @@ MOST_CODES = 10
 def read_features(path: Path, own_labels: Mapping[str, str]) -> Measure:
     table = read_table(path, aliases=ALIASES)
     rows = table.all_rows()
-    if set(LONG_COLUMNS) <= set(table.columns):
-        cells = [tuple(row.cells[name] for name in LONG_COLUMNS) for row in rows]
+    first = next(one for one in ("language", "language_id", *table.columns) if one in table.columns)
+    if {"parameter_id", "value"} <= set(table.columns):
+        first = "language_id" if "language_id" in table.columns else first
+        cells = [tuple(row.cells[one] for one in (first, "parameter_id", "value")) for row in rows]
     else:
-        first = "language" if "language" in table.columns else table.columns[0]
         labels, rest = _labels(table, rows, first), [one for one in table.columns if one != first]
-        features = [name for name in rest if not DESCRIBING.fullmatch(name)]
-        if others := [table.titles[name] for name in rest if name not in features]:
+        features = [
+            name for name in rest if not (DESCRIBING.fullmatch(name) or _counts(table, rows, name))
+        ]
+        if others := [
+            table.titles[name] or "the rows' numbers" for name in rest if name not in features
+        ]:
             notify(
                 f"Left out, since they describe a language and are no features: {listed(others)}."
             )
@@ -107,6 +112,13 @@ def _labels(table: Table, rows: list[Row], first: str) -> list[str]:
                 "of another kind. Add a column of ISO codes or glottocodes, or take that one out."
             )
     return labels
+
+
+def _counts(table: Table, rows: list[Row], column: str) -> bool:
+    """Whether it only numbers the rows, as R, pandas and people do in the first column."""
+    numbers = [str(number) for number in range(len(rows) + 1)]
+    cells = [row.cells[column] for row in rows]
+    return column == table.columns[0] and cells in (numbers[:-1], numbers[1:])
 
 
 def _known(cells: list[str]) -> set[str]:

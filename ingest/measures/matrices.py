@@ -3,13 +3,17 @@
 import math
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
+from statistics import median
 
-from more_itertools import duplicates_everseen
+from more_itertools import duplicates_everseen, map_reduce
 
 from isophone.base.errors import IsophoneError
 from isophone.base.progress import listed, notify
+from isophone.ingest.languages.classification import built_in_tree, lineage
+from isophone.ingest.languages.labels import resolve_label
 from isophone.ingest.measures.labels import identities, label_of, squeezed
 from isophone.ingest.measures.records import Measure, Value
 from isophone.ingest.tables.cells import MISSING, is_number, parse_number
@@ -21,7 +25,10 @@ from isophone.ingest.tables.workbooks import WORKBOOK_SUFFIXES
 Cell = tuple[str, str, float | None]  # two labels and their distance
 
 PAIR = ("language_a", "language_b", "distance")
-LIKENESS = re.compile(r"similar|correlat|overlap|shared|agreement|cognacy|cognate|intelligib")
+LIKENESS = re.compile(
+    r"similar|correlat|overlap|shared|agreement|cognacy|cognate|intelligib|proxim|closeness|"
+    r"likeness|affinity|(^|_)(sim|cor|corr|r|rho)$"
+)
 ROUNDING = 1e-5  # of the largest distance, by which a computed 0 may be off
 PLACED = re.compile(r".+[ _]\(?placed\)?")  # as `export --include-placed` labels a set
 
@@ -51,11 +58,30 @@ def read_matrix(path: Path, own_labels: Mapping[str, str]) -> Measure:
             )
     if all(a == b for a, b in distances):
         raise IsophoneError(f"{path} has no distance between two languages. Check the file.")
+    _check_direction(path, distances, {label: key for label, (_, key) in keys.items()})
     distances |= {(label, label): 0 for label in keys}
     values = [
         Value(*keys[a], keys[b][0], number=distance) for (a, b), distance in distances.items()
     ]
     return Measure("matrix", values)
+
+
+def _check_direction(
+    path: Path, distances: Mapping[tuple[str, str], float], keys: Mapping[str, str]
+) -> None:
+    """Nothing else shows that a table with a plain header and no diagonal holds similarities."""
+    paths = {one: lineage(built_in_tree(), resolve_label(keys[one]).glottocode) for one in keys}
+    by_kinship = map_reduce(
+        ((a, b) for a, b in distances if a != b and paths[a] and paths[b]),
+        lambda pair: paths[pair[0]][0] == paths[pair[1]][0],
+        distances.__getitem__,
+        median,
+    )
+    if len(by_kinship) == 2 and by_kinship[True] > by_kinship[False]:
+        notify(
+            f"In {path.name}, related languages are further apart than unrelated ones. If it holds "
+            "similarities, remove the measure, and ingest 1 minus each in its place."
+        )
 
 
 def _cells(path: Path) -> Iterator[Cell]:
@@ -67,6 +93,13 @@ def _cells(path: Path) -> Iterator[Cell]:
             return _of_phylip(path)
     table = read_table(path)
     rows = table.all_rows()
+    if len(rows) == len(table.columns) and all(map(is_number, rows[-1].cells.values())):
+        # With no labels for its rows, they are in the order of its columns.
+        rows = [
+            row._replace(cells={"": title, **row.cells})
+            for title, row in zip(table.titles.values(), rows, strict=True)
+        ]
+        table = replace(table, titles={"": "", **table.titles})
     heads = {squeezed(label_of(row.cells[table.columns[0]])) for row in rows}
     # Pairs have a label in their second column, and may have no header.
     is_square = not heads.isdisjoint(map(_column_label, list(table.titles.values())[1:]))
@@ -139,7 +172,9 @@ def _of_pairs(table: Table, rows: list[Row]) -> Iterator[Cell]:
 
 def _of_phylip(path: Path) -> Iterator[Cell]:
     """Square or either triangle. A line that starts with a number goes on with the last row."""
-    (count,), *lines = filter(None, map(str.split, text_lines(path)))
+    # In the strict form, a name of ten letters runs into its first number.
+    spaced = (re.sub(r"^([^\d.]{10})(?=\d+\.\d)", r"\1 ", line) for line in text_lines(path))
+    (count,), *lines = filter(None, map(str.split, spaced))
     rows: list[tuple[str, list[str]]] = []
     for words in lines:
         label = list(takewhile(lambda word: not is_number(word), words))
@@ -151,8 +186,8 @@ def _of_phylip(path: Path) -> Iterator[Cell]:
     is_upper = sizes[-1:] in ([0], [1]) and sizes == list(range(sizes[0], sizes[-1] - 1, -1))
     if len(rows) != n or not (set(sizes) == {n} or is_upper or (sizes == rising and sizes[0] < 2)):
         raise IsophoneError(
-            f"{path} begins as a PHYLIP matrix of {n}, but has {len(rows)} rows or is neither "
-            "square nor a triangle. Each row needs a name that is no number, and its distances."
+            f"{path} begins as a PHYLIP matrix of {n}, but its {len(rows)} rows make no square or "
+            "triangle of that size. Each row needs a name that is no number, and its distances."
         )
     for name, values in rows:
         others = rows[n - len(values) :] if is_upper else rows

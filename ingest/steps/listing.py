@@ -13,6 +13,7 @@ from isophone.ingest.languages import Language
 from isophone.ingest.languages.notices import (
     MOST_SUGGESTED,
     label_table,
+    report_rare_codes,
     resolve_and_report,
     suggestion,
 )
@@ -97,6 +98,8 @@ def list_recordings(
                 "folder per language, or list them in a manifest with a `language` column."
             )
         languages = _languages(work, source, [label for (label,) in found])
+        if source.layout == "language folders":
+            report_rare_codes(languages)
         con.register("labels", label_table(languages))
         if most_per_language is None:
             everything = f"select *, true as is_sampled from ({LABELLED})"

@@ -15,7 +15,7 @@ Aliases = Mapping[str, Sequence[str]]
 # How people, R, Python and spreadsheets write "unknown". Case matters: `na` is Nauruan.
 MISSING = frozenset(
     {"", "?", "-", "--", "---", "–", "—", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "NULL", "null"}
-    | {"unknown", "Unknown"}
+    | {"unknown", "Unknown", "UNKNOWN", "Null", "N.A.", "n.a.", "n.d.", ".", "??"}
 )
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")

@@ -80,9 +80,10 @@ def read_table(path: Path, required: Collection[str] = (), aliases: Aliases = NO
     titles, first = [cell.strip() for cell in next(lines)[1]], list(islice(lines, SAMPLE_ROWS))
     while titles and not titles[-1]:
         titles.pop()
-    widths = {len(cells) for _, cells in first if cells and cells[-1].strip()}
-    if not required and titles[:1] != [""] and widths == {len(titles) + 1}:
-        titles.insert(0, "")  # R gives the column of its rows' names no title
+    widths = [len(cells) for _, cells in first if cells and cells[-1].strip()]
+    is_wider = set(widths) == {len(titles) + 1} or widths == list(range(2, len(titles) + 2))
+    if not required and titles[:1] != [""] and is_wider:
+        titles.insert(0, "")  # R gives its rows' names no title, in a table or in a triangle
     columns = checked_columns(path, titles, required, aliases)
     sample = list(_rows(columns, first))
     # Coordinates have their own rule, and may come from another program than the rest.

@@ -25,7 +25,7 @@ from isophone.ingest.languages.classification import (
 from isophone.ingest.languages.coordinates import place_of
 from isophone.ingest.languages.labels import Language, resolve_label
 from isophone.ingest.languages.overrides import NO_WORD_LIST
-from isophone.ingest.languages.word_lists import BuiltInWordLists, Doculect, OfficialWordLists, Rule
+from isophone.ingest.languages.word_lists import Rule, word_lists
 from isophone.warehouse.tables import Row, rows_of
 
 COLUMNS = (
@@ -135,12 +135,7 @@ class Facts:
         # An override that names a village is for that village, and for no language of the study.
         taken = {row["language"] for row in self._own.values()}
         self._inherited = {r["language"]: r for r in overrides if r["language"] not in taken}
-        doculects = con.sql("from raw.asjp_doculects").select(*Doculect._fields).fetchall()
-        self._lists = (
-            OfficialWordLists(map(Doculect._make, doculects), self._tree or built_in_tree())
-            if doculects
-            else BuiltInWordLists()
-        )
+        self._lists = word_lists(con, self._tree or built_in_tree())
 
     def of(self, key: str, spoken_key: str | None, recorded: Place | None) -> Row:
         """A unit inherits from its one language, unless it has a glottocode of its own."""

@@ -95,7 +95,9 @@ def findings(db: Path) -> str:
         lines = [line for space in spaces for line in _findings_of(con, *space)]
         notes = build_notes(con, "clips|languages|language_distances|distance_correlations")
         if n_sets := scalar(con, "select count(distinct language) from placed_sets"):
-            lines.append(f"`placements` has the nearest languages of {counted(n_sets, 'placed set')}.")
+            lines.append(
+                f"`placements` has the nearest languages of {counted(n_sets, 'placed set')}."
+            )
     lines = lines or ["Built, but there are no clips yet. Add some with `isophone ingest audio`."]
     return "\n".join([*lines, *(["Notes:", *_first(notes, MOST_NOTES)] if notes else [])])
 

@@ -8,6 +8,7 @@ import soundfile
 from corpus_files import brief, rows, write
 from generated import ingest_vectors, vector_table
 from pympi import TextGrid
+from sounds import noise_as_speech, write_voice
 
 from isophone import IsophoneError
 from isophone.ingest.languages.coordinates import place_of
@@ -27,6 +28,7 @@ def sound(file, seconds=12, rate=8000):
     ("header", "scale"),
     [
         *((names, 1) for names in ("start,stop", "From,To", "seg_start,seg_end", "tmin,tmax")),
+        ("In,Out", 1),
         ("Begin Time (ms),End Time (ms)", 1000),
         ("start_sample,end_sample", 8000),
     ],
@@ -47,6 +49,9 @@ def test_times_are_read_alike_from_a_table_and_from_json_lines(tmp_path, header,
         ("path,Anfang,Ende\na.wav,0,3\na.wav,6,9", "Anfang and Ende look like the times"),
         ("path,start,fin\na.wav,0:01,0:03", "start and fin look like the times"),
         ("path,start,end\na.wav,0,3000\na.wav,6000,9000", "start_ms and end_ms"),
+        ("path,start,end\na.wav,0,30\na.wav,60,90", "start_ms and end_ms"),
+        ("path,start\na.wav,0\na.wav,6", "several times under start"),
+        ("path,Time\na.wav,0-3\na.wav,6-9", "several times under Time"),
     ],
 )
 def test_times_that_would_embed_the_wrong_sound_are_refused(tmp_path, table, message):
@@ -55,8 +60,17 @@ def test_times_that_would_embed_the_wrong_sound_are_refused(tmp_path, table, mes
         rows(write(tmp_path, {"m.csv": table}) / "m.csv")
 
 
+def test_a_length_ends_a_segment_and_a_generous_end_is_no_other_unit(tmp_path):
+    for name in ("a.wav", "b.wav"):
+        sound(tmp_path / name)
+    tables = {"m.csv": "path,start,length\na.wav,6,3", "n.csv": "path,end\na.wav,30\nb.wav,30"}
+    write(tmp_path, tables)
+    assert brief(rows(tmp_path / "m.csv"), tmp_path, *TIMES) == [("a.wav", 6, 9)]
+    assert [one.end_s for one in rows(tmp_path / "n.csv")] == [30, 30]
+
+
 def test_columns_that_give_no_time_or_place_are_named(tmp_path, capsys):
-    table = "path,from,age,vowel onset,Lat (°N),Longitude (°W)\na.wav,Brod,31,0.2,48,19\n"
+    table = "path,from,in,vowel onset,Lat (°N),Longitude (°W)\na.wav,Brod,1,0.2,48,19\n"
     (found,) = rows(write(tmp_path, {"m.csv": table}) / "m.csv")
     assert (found.start_s, found.attributes["latitude"]) == (None, "48")
     assert "vowel onset, Lat (°N), Longitude (°W) gave no" in capsys.readouterr().err
@@ -95,9 +109,19 @@ def test_a_column_called_label_is_the_language_if_it_holds_languages(tmp_path, l
 
 def test_unused_tables_and_transcripts_are_named_once(tmp_path, capsys):
     write(tmp_path, {"fin/a.wav": "", "fin/a.srt": "", "notes.csv": "village,size\nBrod,3\n"})
+    write(tmp_path, {"fin/a.txt": "3.0\t6.0\tspeech\n", "README.txt": "Our recordings"})
     assert len(rows(tmp_path)) == 1
     (notice,) = capsys.readouterr().err.splitlines()
     assert "Not used" in notice and "a.srt" in notice and "notes.csv" in notice
+    assert "a.txt" in notice and "README" not in notice
+
+
+def test_a_folder_that_is_read_as_a_rare_code_is_named(warehouse, embedder, tmp_path, capsys):
+    for seed, folder in enumerate(["fin", "car"]):
+        write_voice(tmp_path / "corpus" / folder, 400, 1, seed)
+    with noise_as_speech():
+        warehouse.ingest(tmp_path / "corpus")
+    assert "read as language codes: car (Galibi Carib)." in capsys.readouterr().err
 
 
 def test_working_folders_and_people_are_no_languages(tmp_path):
@@ -116,10 +140,14 @@ def test_one_recording_in_two_formats_counts_once(tmp_path):
         "wav/b.wav": 3,
         "c.wav": 3,
         "c.ogg": 5,
+        "compressed/a.ogg": 3,
+        "a_converted.ogg": 3,
+        "new/c.wav": 3,
     }.items():
         sound(tmp_path / name, seconds)
     found = [one for one in rows(tmp_path, language="fin") if not one.problem]
-    assert brief(found, tmp_path) == [("a.flac",), ("c.ogg",), ("c.wav",), ("wav/b.wav",)]
+    kept = [name for (name,) in brief(found, tmp_path)]
+    assert kept == ["a.flac", "c.ogg", "c.wav", "new/c.wav", "wav/b.wav"]
 
 
 @pytest.mark.parametrize("folder", ["clan", "transcriber", "exmaralda"])
@@ -172,10 +200,20 @@ def test_every_form_of_a_matrix_is_read(data):
         "3\nfin 0.3 0.8\nekk 0.7\nhun\n",
         "3\nFinnish 0 0.3\n 0.8\nekk 0.3 0 0.7\nHakha Chin 0.8 0.7 0\n",
         "ekk,fin,0.3\nhun,fin,0.8\nhun,ekk,0.7\n",
+        "3\nPortuguese0.0 0.3 0.8\nSpanish   0.3 0.0 0.7\nBasque    0.8 0.7 0.0\n",
+        "fin,ekk,hun\n0,0.3,0.8\n0.3,0,0.7\n0.8,0.7,0\n",
+        "    fin ekk\nekk 0.3\nhun 0.8 0.7\n",
     ],
 )
 def test_upper_wrapped_and_headless_matrices(tmp_path, text):
     assert distances(read_matrix(write(tmp_path, {"m.txt": text}) / "m.txt", {})) == [0.3, 0.7, 0.8]
+
+
+@pytest.mark.parametrize(("near", "is_doubted"), [(0.9, True), (0.1, False)])
+def test_a_measure_that_parts_relatives_is_doubted(tmp_path, capsys, near, is_doubted):
+    table = f"a,b,score\nfin,ekk,{near}\nfin,jpn,0.5\nekk,jpn,0.4\n"
+    read_matrix(write(tmp_path, {"m.csv": table}) / "m.csv", {})
+    assert ("If it holds similarities" in capsys.readouterr().err) == is_doubted
 
 
 @pytest.mark.parametrize("unit", ["language", "village"])
@@ -237,6 +275,18 @@ def test_features_lose_what_describes_a_language_and_what_is_unknown(tmp_path, c
         "cmn": {"tone": "+"},
     }
     assert "ISO 639-3, Name, Family, Latitude" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ",language,Top-level family,Long.,order,tone\n1,fin,U,25.2,SVO,n.d.\n2,jpn,J,135,SOV,.",
+        "Language,Feature,Value\nfin,order,SVO\njpn,order,SOV\njpn,tone,N.A.",
+    ],
+)
+def test_numbered_rows_and_long_tables_give_only_their_features(tmp_path, table):
+    found = profiles(write(tmp_path, {"t.csv": table}) / "t.csv")
+    assert found == {"fin": {"order": "SVO"}, "jpn": {"order": "SOV"}}
 
 
 def test_cldf_as_the_field_publishes_it(tmp_path):

@@ -25,7 +25,7 @@ from isophone.ingest.corpora.files import (
     is_audio,
     listing,
 )
-from isophone.ingest.corpora.labels import folder_label
+from isophone.ingest.corpora.labels import WORKING_WORDS, folder_label
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
 from isophone.ingest.corpora.unlisted import ListedFiles
@@ -36,7 +36,9 @@ LOOSE = (
     "lies outside the language folders; move it into one, or give --language. If its folder is "
     "meant as a code, use the language's name or glottocode"
 )
-FORMAT_FOLDER = re.compile(rf"/({'|'.join(one[1:] for one in AUDIO_SUFFIXES)})s?(?=/)")
+COPY_WORDS = {*WORKING_WORDS, *(suffix[1:] for suffix in AUDIO_SUFFIXES)}
+# As in `mp3/story.mp3`, `converted/story.mp3` and `story_copy.mp3`.
+COPY_MARK = re.compile(rf"/({'|'.join(COPY_WORDS)})s?(?=/)|[ _-]({'|'.join(COPY_WORDS)})(?=\.\w+$)")
 SAME_LENGTH_S = 0.2  # an encoder pads the sound a little
 # A folder with one of these may hold recordings even though it has no audio files.
 LISTS_AND_CONTAINERS = (
@@ -137,11 +139,11 @@ def _copies(files: Iterable[str]) -> dict[str, str]:
     """Each recording that has a copy in a better format, beside it or in a folder such as wav."""
     namesakes = map_reduce(
         (file for file in files if file.lower().endswith(AUDIO_SUFFIXES)),
-        lambda file: FORMAT_FOLDER.sub("", file.lower().replace(os.sep, "/")).rpartition(".")[0],
+        lambda file: COPY_MARK.sub("", file.lower().replace(os.sep, "/")).rpartition(".")[0],
     )
     copies = {}
     for best, *others in (sorted(own, key=format_rank) for own in namesakes.values()):
-        for other in others:
+        for other in (one for one in others if format_rank(one) != format_rank(best)):
             one, two = header_or_none(best), header_or_none(other)
             if one and two and abs(one.duration_s - two.duration_s) <= SAME_LENGTH_S:
                 copies[other] = f"is a copy of {Path(best).name}, which is read in its place"

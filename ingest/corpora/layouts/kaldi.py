@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from functools import lru_cache
 from pathlib import Path
 
-from isophone.ingest.corpora.files import Locator, corpus_name
+from isophone.ingest.corpora.files import Locator, corpus_name, header_or_none
 from isophone.ingest.corpora.labels import gender_of
 from isophone.ingest.corpora.listings import DiskMapping
 from isophone.ingest.corpora.records import Corpus, Recording
@@ -97,13 +97,7 @@ def _segment(line: str, where: str) -> tuple[str, Recording]:
 
 def _is_mono(path: str) -> bool:
     """A file that does not open is reported when it is decoded."""
-    from av import FFmpegError  # most corpora are listed without FFmpeg
-
-    from isophone.ingest.audio.opening import opened
-
-    with suppress(FFmpegError, OSError), opened(path) as file:
-        return all(track.layout.nb_channels == 1 for track in file.streams.audio)
-    return False
+    return bool((header := header_or_none(path)) and header.n_channels == 1)
 
 
 def _source_problem(source: str | None, where: str) -> str | None:

@@ -17,7 +17,7 @@ from isophone.ingest.corpora.labels import (
 )
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
-from isophone.ingest.corpora.times import TIME_COLUMN, TimeColumns, time_columns
+from isophone.ingest.corpora.times import TIME_COLUMN, TIME_WORD, TimeColumns, time_columns
 from isophone.ingest.corpora.unlisted import with_unlisted
 from isophone.ingest.languages import coordinates
 from isophone.ingest.tables.cells import column_names, known
@@ -37,8 +37,8 @@ ALIASES = {
 }
 # What a column's name says if it may hold a time or a place.
 TIME_OR_PLACE = re.compile(
-    r"(^|_)(start|begin|end|stop|onset|offset|t[0-2]|times?|timestamps?|"
-    r"lat|latitude|lon|lng|longitude|gps|coord\w*|easting|northing|utm)(_|$)"
+    rf"{TIME_WORD.pattern}|^(x|y|segments)$|"
+    r"(^|_)(lat|latitude|lon|lng|longitude|gps|coord\w*|easting|northing|utm)(_|$)"
 )
 JSON_WORDS = {"manifest", "metadata", *SPLIT_WORDS}
 MOST_TABLES = 10  # more are one for each recording, such as formant tracks
