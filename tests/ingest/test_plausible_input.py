@@ -156,6 +156,15 @@ def test_other_transcripts_leave_out_the_interviewer(data, folder):
     assert (found.speaker, found.start_s, found.end_s, found.problem) == ("PAR", 3, 6, None)
 
 
+def test_chat_gives_each_utterances_language(tmp_path):
+    said = ["OBS:\tbonjour", "MOT:\thallo du da", "MOT:\t[- fra] salut toi", "CHI:\thallo Mama"]
+    chat = "@Languages:\tdeu, fra\n@Participants:\tCHI Target_Child, MOT Mother, OBS Observer\n"
+    chat += "".join(f"*{line} . \x15{n}000_{n + 1}000\x15\n" for n, line in enumerate(said))
+    found = rows(write(tmp_path, {"a.wav": "", "a.cha": chat}))
+    turns = sorted((one.start_s, one.speaker, one.label) for one in found)
+    assert turns == [(1, "MOT", "deu"), (2, "MOT", "fra"), (3, "CHI", "deu")]
+
+
 def test_an_interview_with_no_times_is_not_embedded_whole(tmp_path):
     chat = "@Participants:\tCHI Target_Child, INV Investigator\n*INV:\twhat ?\n*CHI:\tkoira .\n"
     (found,) = rows(write(tmp_path, {"a.wav": "", "a.cha": chat}), language="fin")

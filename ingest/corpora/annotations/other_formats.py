@@ -17,6 +17,8 @@ from isophone.ingest.tables.text_files import text_lines
 # CHAT puts an utterance's times, in milliseconds, between two of this control character.
 BULLET = re.compile(r"\x15[^\x15]*?(\d+)_(\d+)-?\x15")
 
+Turn = tuple[str, str | None, str | None, Interval]  # with its tier, speaker and language
+
 
 def parse_chat(path: Path) -> Transcript:
     lines = re.sub(r"\n\t", " ", "".join(text_lines(path))).splitlines()
@@ -24,12 +26,14 @@ def parse_chat(path: Path) -> Transcript:
     people = (person.split() for person in dict(fields)["@Participants"].split(","))
     # The role, such as Investigator, tells the interviewer's tier.
     names = {f"*{person[0]}": f"{person[0]} ({person[-1]})" for person in people if person}
-    turns = []
+    usual, turns = re.split(r"[,\s]", dict(fields).get("@Languages", ""))[0], []
     for key, text in ((key, text) for key, text in fields if key.startswith("*")):
         times = [int(time) / 1000 for pair in BULLET.findall(text) for time in pair]
         start, end = (times[0], times[-1]) if times else (None, None)
         interval = Interval(start, end, composed(BULLET.sub("", text)))
-        turns.append((names.get(key, key[1:]), key[1:], interval))
+        # An utterance in another language than the first begins with its code, as in [- fra].
+        language = code[1] if (code := re.match(r"\[- (\w+)]", text)) else usual
+        turns.append((names.get(key, key[1:]), key[1:], language or None, interval))
     return _transcript(turns, dict(fields).get("@Media", "").partition(",")[0])
 
 
@@ -50,7 +54,8 @@ def parse_transcriber(path: Path) -> Transcript:
                 texts[-1] += child.tail or ""
         ends = [*starts[1:], float(turn.attrib["endTime"])]
         for start, end, text in zip(starts, ends, texts, strict=False):
-            turns.append((name or "speech", name, Interval(start, end, " ".join(text.split()))))
+            interval = Interval(start, end, " ".join(text.split()))
+            turns.append((name or "speech", name, None, interval))
     return _transcript(turns, document.get("audio_filename", ""))
 
 
@@ -62,6 +67,7 @@ def parse_exmaralda(path: Path) -> Transcript:
         (
             name or "speech",
             name,
+            None,
             Interval(times.get(e.get("start")), times.get(e.get("end")), e.text or ""),
         )
         for tier in document.iterfind(".//tier[@type='t']")
@@ -73,13 +79,13 @@ def parse_exmaralda(path: Path) -> Transcript:
     )
 
 
-def _transcript(turns: Iterable[tuple[str, str | None, Interval]], media: str) -> Transcript:
-    """From each turn's tier, speaker and interval. Every one of these tiers is a transcription."""
-    tiers = map_reduce(turns, lambda turn: turn[:2], lambda turn: turn[2])
+def _transcript(turns: Iterable[Turn], media: str) -> Transcript:
+    """Every one of these tiers is a transcription."""
+    tiers = map_reduce(turns, lambda turn: turn[:3], lambda turn: turn[3])
     return Transcript(
         [
-            Tier(composed(name), own, speaker and composed(speaker), linguistic_type="utterance")
-            for (name, speaker), own in tiers.items()
+            Tier(composed(name), own, who and composed(who), language, linguistic_type="utterance")
+            for (name, who, language), own in tiers.items()
         ],
         [Media((media if Path(media).suffix else f"{media}.wav",), 0)] if media else [],
     )

@@ -34,7 +34,11 @@ TRANSCRIPTION = {
     *("word", "words"),
 }
 # Whoever asks the questions usually does so in another language.
-INTERVIEWER = {"interviewer", "researcher", "linguist", "elicitor", "investigator"}
+INTERVIEWER = {
+    *("interviewer", "researcher", "linguist", "elicitor", "investigator", "experimenter"),
+    *("fieldworker", "observer", "inv", "int", "ivr", "exp", "interviewerin", "enquêteur"),
+    *("enquêtrice", "entrevistador", "entrevistadora", "intervistatore"),
+}
 PAUSE = re.compile(
     r"sil|sp|spn|silent|silence|pause|\W*|<p:?>|[<\[{(](sil|sp|unk|noise|laugh\w*|cough|pause)[>\]})]",
     re.I,
