@@ -97,7 +97,8 @@ models:
     description: >
       A table macro that lists the `k` languages that sound most like a given one, nearest first by
       `lda_cosine`. Call it as `nearest_languages('fin', k := 5, encoder := 'whisper-base')`, with
-      any code or name of the language. `k` and `encoder` are optional.
+      any code or name of the language. `k` and `encoder` are optional. A sample with no direction
+      has no rows.
 
   - name: neighbor_profiles
     description: >

@@ -46,6 +46,7 @@ ranked as (
     inner join {{ stored(ref('language_distances')) }} as d
         on chosen.language = d.language_a and chosen.encoder_name = d.encoder
     inner join {{ stored(ref('languages')) }} as l on d.language_b = l.language
+    qualify not bool_and(d.says_little) over ()
 )
 
 select * from ranked where rank <= k order by rank

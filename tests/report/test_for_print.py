@@ -35,11 +35,12 @@ def test_figures_have_the_width_and_the_type_asked_for(real_db, tmp_path, width,
 @pytest.mark.parametrize(
     ("study", "only"), [("real_db", [*DENSE, "stability"]), ("villages_db", [])]
 )
-def test_greyscale_has_no_colour(request, study, only, tmp_path):
+def test_greyscale_has_no_colour_and_no_gap_in_its_background(request, study, only, tmp_path):
     options = {"image_format": "png", "greyscale": True, "only": only, "width": 85}
     for file in export(request.getfixturevalue(study), "figures", tmp_path, **options):
         with Image.open(file) as picture:
             assert np.ptp(np.array(picture.convert("RGB")), axis=2).max() <= 1, file.name
+            assert np.array(picture.convert("RGBA"))[:-1, :-1, 3].min() == 255, file.name
 
 
 def test_a_subset_shows_only_its_languages(real_db, tmp_path):

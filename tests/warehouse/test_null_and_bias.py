@@ -99,6 +99,7 @@ def test_one_or_two_speakers_get_intervals_and_the_centre_gets_no_distance(built
     assert value(built.path, f"select count(*) {own} and note like '%centre%'") == 16
     finding = "select language from quality_findings where finding = 'no direction'"
     assert column(built.path, finding) == ["tur"]
+    assert not rows(built.path, "from nearest_languages('tur', encoder := 'languages')")
 
 
 def test_trees_and_correlations_use_the_corrected_distance(built):

@@ -98,7 +98,10 @@ def svg_of(drawing: Drawing, roster: Roster, look: Look, name: str) -> str:
     if zoom < look.zoom * (1 - SLACK):
         notify(f"{name} fits that width only with type of {zoom * LABEL_SIZE:.1f} points.")
     size = f'width="{wide * zoom:g}pt" height="{tall * zoom:g}pt" viewBox="0 0 {wide:g} {tall:g}"'
-    svg = SIZE.sub(f'{size} style="background: white"', svg, 1)
+    # The first rectangle is the background.
+    svg = re.sub(
+        r'<rect width="[\d.]+"', f'<rect width="{wide:g}"', SIZE.sub(size, svg, 1), count=1
+    )
     return COLOUR.sub(_grey, svg) if look.is_grey else svg
 
 
