@@ -29,6 +29,12 @@ from isophone.ingest.store.connection import mark_changed
 
 Row = dict[str, Any]
 
+# A survey often names no speakers, or numbers them afresh in each village.
+SITE_COLUMNS = (
+    "(village|town|city|site|locality|location|place|municipality|community|region|dialect|variety)"
+    "(_(id|code|name))?|latitude|longitude"
+)
+
 ACCEPTED = f"""
     create or replace temp table accepted as
     with
@@ -57,8 +63,18 @@ ACCEPTED = f"""
             when word_lists.language is not null then 'joined'
             else 'whole'
         end as preparation,
-        case when speaker is null then parse_dirpath(path) end as folder
+        case when speaker is null then parse_dirpath(path) end as folder,
+        -- Coordinates that a phone took for each word differ by a few metres.
+        if(joins_by_columns and preparation = 'joined', list_sort([
+            cell.key || coalesce(round(try_cast(cell.value as double), 2)::varchar, cell.value)
+            for cell in map_entries(attributes) if regexp_full_match(cell.key, '{SITE_COLUMNS}')
+        ]), null) as site,
+        -- The order of its words moves a clip's vector, so every village should have the same.
+        if(joins_by_columns and preparation = 'joined', coalesce(
+            attributes['concept'], attributes['gloss'], attributes['item'], attributes['word']
+        ), null) as item
     from measured
+    inner join (select role, corpus, joins_by_columns from raw.corpora) using (role, corpus)
     left join word_lists using (corpus, language)
 """
 WHOLE = """
@@ -90,7 +106,7 @@ WRONGLY_DECODED = """
     select clip_id from (select clip_id, unnest(recording_ids) as recording_id from raw.clips)
     semi join (from corrected where is_mended) using (recording_id)
 """
-JOINED_WITHIN = ("corpus", "language", "speaker", "gender", "folder")
+JOINED_WITHIN = ("corpus", "language", "speaker", "gender", "folder", "site")
 
 
 def store_hashes(con: Connection, hashed: pa.Table) -> None:
@@ -165,10 +181,10 @@ def _prepared_clips(con: Connection) -> Iterator[Row]:
 
 
 def _accepted(con: Connection, preparation: str) -> Iterator[Row]:
-    """Ordered by content within a voice, so that file names decide nothing."""
+    """Ordered by item and content within a voice, so that file names decide nothing."""
     table = con.sql(
         f"from accepted where preparation = ? "
-        f"order by {', '.join(JOINED_WITHIN)}, source_id, start_s, end_s, channel",
+        f"order by {', '.join(JOINED_WITHIN)}, item, source_id, start_s, end_s, channel",
         params=[preparation],
     ).to_arrow_table()
     for batch in table.to_batches(1000):

@@ -14,7 +14,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixe
 from isophone.base.errors import IsophoneError, WarehouseBusyError
 from isophone.base.sql import scalar
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 LOCK_WAIT_S = 10.0
 CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,

@@ -125,7 +125,7 @@ def store_corpus(con: Connection, source: Source) -> bool:
     origins = scalar(con, f"select list(distinct origin) from raw.recordings where {is_this}", key)
     if not origins:
         return False
-    columns = "layout, licence, citation, joins_words, is_for_placing"
+    columns = "layout, licence, citation, joins_words, is_for_placing, joins_by_columns"
     old = con.execute(f"select {columns} from raw.corpora where {is_this}", key).fetchone()
     new = (source.layout, source.licence, source.citation, source.joins_words)
     if old and (old[0] == "atlas") != (source.layout == "atlas"):
@@ -138,10 +138,10 @@ def store_corpus(con: Connection, source: Source) -> bool:
         new = (*old[:3], old[3] and source.joins_words)
     elif old:
         new = (source.layout, source.licence or old[1], source.citation or old[2], new[3])
-    row = (*new, source.is_for_placing)
+    row = (*new, source.is_for_placing, True)
     if row != old:
         con.execute(f"delete from raw.corpora where {is_this}", key)
-        con.execute("insert into raw.corpora values (?, ?, ?, ?, ?, ?, ?)", [*key, *row])
+        con.execute("insert into raw.corpora values (?, ?, ?, ?, ?, ?, ?, ?)", [*key, *row])
     return row != old
 
 

@@ -28,6 +28,7 @@ CHOICES = {
     "select unnest(map_keys(attributes)) from raw.clips where role = 'reference'",
 }
 MOST_COMPARED = 2000
+JOINED = " Single words lose a column that differs within one speaker, folder or `site`."
 
 
 def settings_table(con: Connection, given: Mapping[str, Any]) -> pa.Table:
@@ -36,7 +37,7 @@ def settings_table(con: Connection, given: Mapping[str, Any]) -> pa.Table:
     for name, known in _missing(settings, con).items():
         raise IsophoneError(
             f"This warehouse has no {name} {getattr(settings, name)!r}. "
-            f"Choose from: {listed(known, 30)}."
+            f"Choose from: {listed(known, 30)}.{JOINED * (name == 'unit')}"
         )
     values, keys = _chosen(settings, con)
     settings = settings.model_copy(update={"languages": sorted({*values, *keys})})

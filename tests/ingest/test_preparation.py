@@ -1,3 +1,6 @@
+import shutil
+
+import duckdb
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -45,6 +48,43 @@ def test_words_are_joined_within_a_speaker_or_else_a_folder(warehouse, embedder,
     warehouse.ingest(write_manifest(tmp_path / "m.csv", lines))
     found = rows(db, "select speaker, len(spans) from raw.clips order by all")
     assert found == [("ann", 5), ("bo", 6), (None, 4), (None, 5)]
+
+
+def survey(folder, header, cells):
+    write_words(folder, range(12))
+    lines = [f"{n}.wav,nld,word{n % 6},{cells[n // 6].format(n)}" for n in range(12)]
+    return write_manifest(folder / "m.csv", lines, f"path,language,word,{header}")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Village", ["Aalst", "Brugge"]),
+        ("speaker,site_id", ["1,7", "1,8"]),
+        ("gemeente,lat,lon", ["Aalst,50.9400{},4.04", "Brugge,51.2100{},3.22"]),
+    ],
+)
+def test_words_are_joined_within_a_village(warehouse, embedder, tmp_path, db, header, cells):
+    warehouse.ingest(survey(tmp_path / "survey", header, cells))
+    assert column(db, "select len(spans) from raw.clips") == [6, 6]
+    order = (
+        "select list(recordings.attributes['word'] order by n) "
+        "from (select clip_id, unnest(recording_ids) as recording_id, unnest(range(6)) as n "
+        "from raw.clips) join raw.recordings using (recording_id) group by clip_id"
+    )
+    assert column(db, order) == [[f"word{n}" for n in range(6)]] * 2
+
+
+def test_an_older_join_across_villages_outlasts_its_audio(warehouse, embedder, tmp_path, db):
+    warehouse.ingest(write_words(tmp_path / "survey", range(12)), language="nld")
+    (clip,) = column(db, "select clip_id from raw.clips")
+    with duckdb.connect(db) as con:
+        con.execute("update raw.recordings set attributes = map {'village': path}")
+        con.execute("alter table raw.corpora drop column joins_by_columns")
+        con.execute("update raw.meta set value = 3 where key = 'format_version'")
+    shutil.rmtree(tmp_path / "survey")
+    warehouse.ingest(write_words(tmp_path / "other", range(20, 32)), language="haw")
+    assert column(db, "select clip_id from raw.clips where language = 'nld'") == [clip]
 
 
 def test_joining_can_be_turned_off_and_on_again(warehouse, embedder, tmp_path):

@@ -10,7 +10,10 @@ create table raw.corpora (
     licence varchar,
     citation varchar,
     joins_words boolean not null,
-    is_for_placing boolean default false  -- an atlas that `place` uses and the study leaves out
+    is_for_placing boolean default false,  -- an atlas that `place` uses and the study leaves out
+    -- Before format 4 words were joined whatever their sites and items. Those clips stand until
+    -- the next ingest of their corpus, since its audio may be gone.
+    joins_by_columns boolean default false
 );
 
 -- One row per input row, usable or not.

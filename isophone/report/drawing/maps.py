@@ -61,12 +61,13 @@ def ground(sheet: Sheet, xs: str, ys: str, width: str, **type_size: float) -> li
     ]
     across = f"(span({xs}) * max(cos(({ys}[0] + {ys}[1]) * PI / 360), 0.3) * {KM_PER_DEGREE})"
     km = f"pow(10, floor(log({across} / 3) / LN10))"
-    length, row = {"expr": f"{width} * {km} / {across}"}, [{"is_scale": True}]
+    bar: Spec = {"width": {"expr": f"{width} * {km} / {across}"}, "align": "left"}
+    row = [{"is_scale": True}]
     words = {"text": {"expr": f"format({km}, '~f') + ' km'"}, "align": "left", "baseline": "top"}
     return [
         sheet.marks("rect", row, has_coasts, fill=SEA),
         land,
-        sheet.marks("rect", row, f"!({has_coasts})", x=8, y=5, width=length, height=1.5, fill=INK),
+        sheet.marks("rect", row, f"!({has_coasts})", x=8, y=5, height=1.5, fill=INK, **bar),
         sheet.marks("text", row, f"!({has_coasts})", x=8, y=9, **words, **type_size),
     ]
 
