@@ -4,39 +4,23 @@
     docs/methods/distances.md explains them. `spaces` is `int_spaces`.
 #}
 
-{# The mean of the lists in `coordinates`, and their variance summed over the axes. #}
-{% macro mean_coordinates(rows, keys) %}
-    select {{ keys }}, list(x order by axis) as coordinates, sum(variance) as variance
-    from (
-        select {{ keys }}, axis, avg(x) as x, var_samp(x) as variance
-        from (
-            select {{ keys }}, generate_subscripts(coordinates, 1) as axis, unnest(coordinates) as x
-            from {{ rows }}
-        )
-        group by all
-    )
-    group by all
-{% endmacro %}
-
 {# The clips of a language's unknown speakers make one row, whose speaker is NULL. #}
 {% macro speaker_means(clips) %}
-    with sizes as (
+    with speakers as (
         select
             encoder,
             language,
             speaker,
             count(*) as n_clips,
             sum(duration_s) as duration_s,
-            avg((preparation = 'joined')::integer) > 0.5 as is_word_list
+            avg((preparation = 'joined')::integer) > 0.5 as is_word_list,
+            list(coordinates) as points
         from {{ clips }}
         group by all
     )
 
-    select sizes.*, round(means.variance / n_clips, 9) as clip_noise, means.coordinates
-    from sizes
-    inner join ({{ mean_coordinates(clips, 'encoder, language, speaker') }}) as means
-        on (sizes.encoder, sizes.language) = (means.encoder, means.language)
-        and sizes.speaker is not distinct from means.speaker
+    select * exclude (mean, error), round(error, 9) as clip_noise, mean as coordinates
+    from ({{ with_means('speakers') }})
 {% endmacro %}
 
 {# Each language's mean, and the squared length of its error, which is its `noise`. #}
@@ -48,6 +32,7 @@
             count(*) as n_speakers,
             sum(n_clips) as n_clips,
             avg(is_word_list::integer) > 0.5 as is_word_list,
+            list(coordinates) as points,
             -- A lone row borrows what it cannot show. Unknown speakers may be one voice or many.
             any_value(if(speaker is null and n_clips > 1, 0.5, 1)) as voice_share,
             any_value(coalesce(
@@ -64,9 +49,9 @@
         n_speakers,
         n_clips,
         if(is_word_list and spaces.centre = 'atlas', spaces.word_style, 0) as style,
-        means.coordinates as mean,
+        mean,
         list_dot_product(mean, mean) as length,
-        if(n_speakers > 1, means.variance / n_speakers, lone_noise) as whole_noise,
+        coalesce(error, lone_noise) as whole_noise,
         -- What one clip borrows may be far off. So may what a village borrows, whose words are
         -- those of the other villages. Little of that is taken off, and the rest is doubt.
         n_speakers = 1 and (n_clips = 1 or spaces.centre = 'varieties') as is_bounded,
@@ -76,9 +61,7 @@
         (spaces.centre != 'atlas' and {{ is_in_centre }})::integer
         * if(spaces.balance_languages, 1, n_clips) as weight,
         coalesce(weight / nullif(sum(weight) over (partition by encoder), 0), 0) as centre_share
-    from sizes
-    inner join ({{ mean_coordinates(speakers, 'encoder, language') }}) as means
-        using (encoder, language)
+    from ({{ with_means('sizes') }}) as sizes
     inner join {{ spaces }} as spaces using (encoder)
 {% endmacro %}
 

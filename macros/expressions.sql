@@ -36,6 +36,22 @@
     end
 {%- endmacro %}
 
+{# Turns a column `points`, of lists of lists, into their `mean` and its squared standard `error`.
+   Unnested, the means of many speakers could not spill to disk, and would take far longer. #}
+{% macro with_means(groups) %}
+    select
+        * exclude (n_points, square),
+        greatest(square - list_dot_product(mean, mean), 0) / nullif(n_points - 1, 0) as error
+    from (
+        select
+            * exclude (points),
+            len(points) as n_points,
+            list_avg([list_dot_product(one, one) for one in points::double[][]]) as square,
+            [list_avg([one[n] for one in points]) for n in range(1, len(points[1]) + 1)] as mean
+        from {{ groups }}
+    )
+{% endmacro %}
+
 {# Student's t for a 90% interval. From five degrees of freedom on, this is good to two decimals. #}
 {% macro t_quantile(freedom) -%}
     (1.645 + 1.524 / {{ freedom }} + 1.63 / {{ freedom }} ^ 2)

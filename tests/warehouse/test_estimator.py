@@ -12,6 +12,7 @@ from simulated_studies import made_up, sister_centres, true_distances
 from isophone.analytics.distances.resampling import resampled
 from isophone.analytics.spaces.noise import measure_noise
 from isophone.ingest.atlases.built_in import calibration
+from isophone.warehouse.clips import lists
 from isophone.warehouse.project import macros
 from isophone.warehouse.samples import samples_of
 from isophone.warehouse.spaces import COLUMNS
@@ -173,3 +174,20 @@ def test_two_word_lists_may_owe_their_likeness_to_their_style(rng):
     sentences, words = (estimated(*arguments, preparation=kind) for kind in ("whole", "joined"))
     assert square(words) == pytest.approx(square(sentences))
     assert square(sentences, "distance_high")[0, 1] < 0.95 < square(words, "distance_high")[0, 1]
+
+
+def test_the_means_of_more_speakers_than_memory_holds_spill_to_disk(rng, tmp_path):
+    points = rng.standard_normal((120_000, 128), np.float32)
+    con = duckdb.connect(tmp_path / "many.duckdb", config={"memory_limit": "200MB", "threads": 2})
+    con.register("given", pa.table({"n": range(len(points)), "coordinates": lists(points)}))
+    con.execute(
+        "create table clips as select 'e' as encoder, 'a' as language, n % 100000 as speaker, "
+        "10 as duration_s, 'whole' as preparation, coordinates from given"
+    )
+    con.execute(f"create table speakers as {macros().speaker_means('clips')}")
+    ((mean, noise),) = con.sql(
+        "select coordinates, clip_noise from speakers where speaker = 7"
+    ).fetchall()
+    own = points[[7, 100_007]].astype(float)
+    assert mean == pytest.approx(own.mean(axis=0))
+    assert noise == pytest.approx(own.var(axis=0, ddof=1).sum() / 2)

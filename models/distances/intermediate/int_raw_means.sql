@@ -11,6 +11,7 @@ clips as (
     {{ not_yet_built(ref('int_used_vectors')) }}
 ),
 
+-- `with_means` would be quicker, but holds all of a language's vectors at once.
 cells as (
     select
         encoder,
