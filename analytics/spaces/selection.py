@@ -1,7 +1,7 @@
 """Choosing the clips that stand for each language: the outlier filter and the cap."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ from isophone.analytics.arrays import (
     Codes,
     Floats,
     Mask,
+    group_means,
     group_sums,
     row_chunks,
     rows_by_group,
@@ -18,6 +19,8 @@ from isophone.analytics.arrays import (
 from isophone.analytics.spaces.noise import UNKNOWN
 
 Metric = Literal["cosine", "euclidean"]
+Totals = Iterator[tuple[slice, Floats]]  # some clips, and their summed distances to each language
+TILE = 2048
 
 
 def silhouettes(vectors: Floats, codes: Codes, metric: Metric) -> Floats:
@@ -28,23 +31,9 @@ def silhouettes(vectors: Floats, codes: Codes, metric: Metric) -> Floats:
     counts = np.bincount(codes)
     if not 1 < len(counts) < len(codes):
         return np.zeros(len(codes))
-    if metric == "cosine":
-        return _cosine_silhouettes(vectors, codes, counts)
-    from sklearn import config_context, metrics  # a second to import
-
-    with config_context(working_memory=128):
-        return metrics.silhouette_samples(vectors[:], codes).astype(float)
-
-
-def _cosine_silhouettes(vectors: Floats, codes: Codes, counts: Codes) -> Floats:
-    """A cosine is linear in unit vectors, so their sums spare us the pairs of clips."""
-    chunks, scores = list(row_chunks(len(codes))), np.zeros(len(codes))
-    sums = sum(
-        group_sums(unit_rows(vectors[rows].astype(float)), codes[rows], len(counts))
-        for rows in chunks
-    )
-    for rows in chunks:
-        totals = counts - unit_rows(vectors[rows].astype(float)) @ np.transpose(sums)
+    scores = np.zeros(len(codes))
+    totals_of = _cosine_totals if metric == "cosine" else _euclidean_totals
+    for rows, totals in totals_of(vectors, codes, counts):
         own, peers = (np.arange(len(totals)), codes[rows]), counts[codes[rows]] - 1
         within = totals[own] / np.maximum(peers, 1)
         totals[own] = np.inf
@@ -52,6 +41,43 @@ def _cosine_silhouettes(vectors: Floats, codes: Codes, counts: Codes) -> Floats:
         larger = np.maximum(within, between)
         np.divide(between - within, larger, out=scores[rows], where=(peers > 0) & (larger > 0))
     return scores
+
+
+def _cosine_totals(vectors: Floats, codes: Codes, counts: Codes) -> Totals:
+    """A cosine is linear in unit vectors, so their sums spare us the pairs of clips."""
+    chunks = list(row_chunks(len(codes)))
+    sums = sum(
+        group_sums(unit_rows(vectors[rows].astype(float)), codes[rows], len(counts))
+        for rows in chunks
+    )
+    for rows in chunks:
+        yield rows, counts - unit_rows(vectors[rows].astype(float)) @ np.transpose(sums)
+
+
+def _euclidean_totals(vectors: Floats, codes: Codes, counts: Codes) -> Totals:
+    """Each pair of clips is met once, in single precision. scikit-learn takes minutes longer."""
+    # Centring keeps that precision accurate when the squared distances are expanded.
+    centre = group_means(vectors, np.zeros(len(codes), int))[0].astype(np.float32)
+    tiles, totals = list(row_chunks(len(codes), TILE)), np.zeros((len(codes), len(counts)))
+
+    def add(rows: slice, distances: Floats, columns: slice) -> None:
+        present = np.unique(codes[columns])
+        totals[rows, present] += distances @ (codes[columns, None] == present).astype(np.float32)
+
+    for index, rows in enumerate(tiles):
+        a = vectors[rows].astype(np.float32) - centre
+        for columns in tiles[index:]:
+            b = vectors[columns].astype(np.float32) - centre
+            distances = (-2 * a) @ b.T
+            distances += np.einsum("ij,ij->i", a, a)[:, None]
+            distances += np.einsum("ij,ij->i", b, b)
+            np.sqrt(np.maximum(distances, 0, out=distances), out=distances)
+            if columns == rows:
+                np.fill_diagonal(distances, 0)
+            else:
+                add(columns, distances.T, rows)
+            add(rows, distances, columns)
+        yield rows, totals[rows]
 
 
 def seeded_draws(ids: Iterable[str], seed: int) -> Codes:

@@ -6,7 +6,8 @@ from isophone.analytics.spaces.selection import folds_of, lowest_share, silhouet
 
 
 @pytest.mark.parametrize("metric", ["cosine", "euclidean"])
-def test_silhouettes_match_scikit_learn(metric):
+def test_silhouettes_match_scikit_learn(metric, monkeypatch):
+    monkeypatch.setattr("isophone.analytics.spaces.selection.TILE", 64)
     rng = np.random.default_rng(0)
     codes = np.r_[rng.integers(4, size=200), 4]
     vectors = (100 + rng.normal(size=(5, 12))[codes] + rng.normal(size=(201, 12))).astype("f4")
