@@ -1,5 +1,5 @@
 name: isophone
-version: "0.2.0"
+version: "0.3.0"
 profile: isophone
 
 model-paths: [models]

@@ -68,7 +68,8 @@ class Fit:
         for fold in np.unique(folds):
             rows = np.flatnonzero(folds == fold)
             space = self.without(rows) if len(rows) < len(folds) else self.space
-            points[rows] = (self._vectors[rows] - self.space.centre) @ space.axes
+            for part in row_chunks(len(rows)):
+                points[rows[part]] = (self._vectors[rows[part]] - self.space.centre) @ space.axes
         return points
 
     def _solved(self, counts: Codes, means: Floats, scatter: Floats) -> tuple[Floats, ...]:

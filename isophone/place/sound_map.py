@@ -18,8 +18,8 @@ def sound_map(clips: Clips, nearest: Mapping[str, Clips]) -> list[Row]:
     """One row per clip. `neighbor` is None for the placed set's own."""
     from sklearn.manifold import TSNE  # a second to import, which `place` needs only for a plot
 
-    groups = {None: clips.shuffled(SETTINGS.seed).vectors[:PLACED_CLIPS]} | {
-        name: own.shuffled(SETTINGS.seed).vectors[:CLIPS_PER_NEIGHBOR]
+    groups = {None: clips.shuffled(SETTINGS.seed, PLACED_CLIPS).vectors} | {
+        name: own.shuffled(SETTINGS.seed, CLIPS_PER_NEIGHBOR).vectors
         for name, own in islice(nearest.items(), NEIGHBORS)
     }
     points = np.concatenate(list(groups.values()))

@@ -86,9 +86,9 @@ class Clips:
     def without(self, ids: Container[str]) -> "Clips":
         return self[np.array([clip_id not in ids for clip_id in self.ids], bool)]
 
-    def shuffled(self, seed: int) -> "Clips":
-        """In a random order that no other clip affects. The result is no longer sorted."""
-        return self[np.argsort(seeded_draws(self.ids, seed))]
+    def shuffled(self, seed: int, most: int | None = None) -> "Clips":
+        """The first `most`, in a random order that no other clip affects, and so not sorted."""
+        return self[np.argsort(seeded_draws(self.ids, seed))[:most]]
 
     def known_speakers(self) -> tuple["Clips", Codes]:
         """The clips whose speaker is known, and a number for each speaker.

@@ -8,7 +8,7 @@ from isophone.warehouse.clips import Clips
 
 
 def fid_sample(clips: Clips, size: int, seed: int) -> Floats:
-    return clips.shuffled(seed).vectors[:size]
+    return clips.shuffled(seed, size).vectors
 
 
 def fid_floor(clips: Clips, size: int, seed: int) -> float:
