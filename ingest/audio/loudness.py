@@ -1,4 +1,4 @@
-"""Loudness by ITU-R BS.1770. It equals pyloudnorm's, whose loops take five times as long."""
+"""Loudness by ITU-R BS.1770. It equals pyloudnorm's, whose loops take over twice as long."""
 
 from functools import cache
 
