@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import combinations, islice
+from itertools import combinations, islice, pairwise
 from typing import NamedTuple
 
 from isophone.base.errors import IsophoneError
@@ -92,6 +92,27 @@ def _values(table: Table, column: str) -> list[float]:
     return []
 
 
+def _ordered_pairs(table: Table) -> Iterator[tuple[str, str]]:
+    """Two columns of times, of which the first is the earlier in every row."""
+    values = {name: own for name in table.columns if any(own := _values(table, name))}
+    for (a, starts), (b, ends) in combinations(values.items(), 2):
+        if all(start < end for start, end in zip(starts, ends, strict=True)):
+            yield a, b
+
+
+def like_times(table: Table) -> set[str]:
+    """Neighbouring columns that may bound one segment of each file, whatever their names.
+
+    Ratings and formants can look the same, so this is no ground for a refusal.
+    """
+    return {
+        name
+        for pair in set(_ordered_pairs(table)) & set(pairwise(table.columns))
+        if any(not row.cells[pair[1]].isdecimal() for row in table.sample)
+        for name in pair
+    }
+
+
 def _check_unused(table: Table, times: TimeColumns) -> None:
     """Times under other names show as a later one that follows a start, or parts a file."""
     if times.end or times.duration:
@@ -102,10 +123,8 @@ def _check_unused(table: Table, times: TimeColumns) -> None:
         cells = (row.cells[name] for row in table.sample)
         return len(set(paths)) < len(set(zip(paths, cells, strict=True))) == len(paths)
 
-    values = {name: own for name in table.columns if any(own := _values(table, name))}
-    for (a, starts), (b, ends) in combinations(values.items(), 2):
-        is_start = a == times.start if times.start else parts_files(a)
-        if is_start and all(start < end for start, end in zip(starts, ends, strict=True)):
+    for a, b in _ordered_pairs(table):
+        if a == times.start if times.start else parts_files(a):
             raise IsophoneError(
                 f"{table.path}: {table.titles[a]} and {table.titles[b]} look like the times of "
                 "segments. Name them start and end, or take them out if they are not."

@@ -77,6 +77,25 @@ def test_columns_that_give_no_time_or_place_are_named(tmp_path, capsys):
     assert place_of({"latitude": "-13.8", "longitude": "188.2"}, "") == (-13.8, -171.8)
 
 
+@pytest.mark.parametrize(
+    ("columns", "cells", "is_named"),
+    [
+        ("Anfang,Ende", ("0.5,3.25", "2,9"), True),
+        ("Début,Fin", ("0:01,0:03", "0:00,0:09"), True),
+        ("down_votes,up_votes", ("0,2", "1,3"), False),
+        ("snr,rating", ("0.5,3.5", "12.5,4.0"), False),
+        ("lat,lon", ("18.5,48.5", "19.5,49.5"), False),
+    ],
+)
+def test_one_segment_of_each_file_is_noticed_under_any_names(
+    tmp_path, capsys, columns, cells, is_named
+):
+    rows(
+        write(tmp_path, {"m.csv": "path,{}\na.wav,{}\nb.wav,{}".format(columns, *cells)}) / "m.csv"
+    )
+    assert (f"{columns.replace(',', ', ')} gave no time" in capsys.readouterr().err) == is_named
+
+
 def test_a_path_finds_its_one_recording_whatever_its_folder_or_extension(tmp_path):
     write(tmp_path, ["audio/deu/01.flac", "audio/fra/01.wav", "audio/fra/02.wav"])
     table = "file,language\n01.mp3,deu\n01,fra\n$data_root/02.wav,fra\ndeu/02.wav,deu\n"

@@ -17,7 +17,13 @@ from isophone.ingest.corpora.labels import (
 )
 from isophone.ingest.corpora.records import Corpus, Recording
 from isophone.ingest.corpora.request import Request
-from isophone.ingest.corpora.times import TIME_COLUMN, TIME_WORD, TimeColumns, time_columns
+from isophone.ingest.corpora.times import (
+    TIME_COLUMN,
+    TIME_WORD,
+    TimeColumns,
+    like_times,
+    time_columns,
+)
 from isophone.ingest.corpora.unlisted import with_unlisted
 from isophone.ingest.languages import coordinates
 from isophone.ingest.tables.cells import column_names, known
@@ -110,7 +116,8 @@ def _language_column(table: Table, language: str | None) -> str | None:
 def _report_unused(table: Table, times: TimeColumns | None) -> None:
     has_place = coordinates.ALIASES.keys() <= set(table.columns)
     used = {*(times or ()), *(coordinates.ALIASES if has_place else ())}
-    if unused := [t for n, t in table.titles.items() if TIME_OR_PLACE.search(n) and n not in used]:
+    likely = {*filter(TIME_OR_PLACE.search, table.columns), *(() if times else like_times(table))}
+    if unused := [title for name, title in table.titles.items() if name in likely - used]:
         notify(
             f"{table.path.name}: {listed(unused)} gave no time or place. For that, the columns are "
             "start and end, or latitude and longitude in degrees north and east."
